@@ -1,0 +1,33 @@
+"""Array types and the few array helpers that several modules need."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Real: TypeAlias = float | Floats
+
+# The log of the largest SD whose square still fits in a float, with room to spare.
+LOG_HUGE = 300.0
+_BLOCK_CELLS = 200_000
+
+
+def log_sum_exp(log_values: Floats, axis: int | tuple[int, ...]) -> Floats:
+    """Sum in logs, keeping the summed axes. SciPy's version takes longer than a whole small fit."""
+    peak = log_values.max(axis=axis, keepdims=True)
+    total: Floats = peak + np.log(np.exp(log_values - peak).sum(axis=axis, keepdims=True))
+    return total
+
+
+def exp_or_inf(log_values: Real) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.exp(np.asarray(log_values))
+
+
+def blocks(count: int, cells_each: int) -> Iterator[slice]:
+    """Slices that cover `count` items in pieces small enough to stay in the processor's cache."""
+    size = max(1, _BLOCK_CELLS // max(1, cells_each))
+    return (slice(start, start + size) for start in range(0, count, size))
