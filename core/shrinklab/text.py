@@ -1,0 +1,50 @@
+"""Numbers and users' words, made fit to show."""
+
+import math
+import re
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds emoji codes, icons, arrows and links after reading escapes. A word joiner, unseen, breaks them up.
+_FOUND_AFTER_ESCAPES = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+
+
+def escape_markdown(text: str) -> str:
+    """Text that Streamlit's Markdown shows as typed, on one line."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_AFTER_ESCAPES.sub("\u2060", " ".join(text.split())))
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def number(value: float, digits: int = 3, *, resolution: float | None = None) -> str:
+    """`digits` significant digits, or more where they are needed to show a difference of a tenth of `resolution`."""
+    if math.isnan(value):
+        return "undefined"
+    if value < 0:
+        return "−" + number(-value, digits, resolution=resolution)
+    if math.isinf(value):
+        return "∞"
+    if value == 0:
+        return "0"
+    if resolution is not None and 0 < resolution < value:
+        digits = min(15, max(digits, math.floor(math.log10(value)) - math.floor(math.log10(resolution)) + 2))
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    exponent = int(power)
+    if -5 < exponent < max(7, digits):
+        return f"{value:,.{max(0, digits - 1 - exponent)}f}"
+    return f"{mantissa} × {power_of_ten(exponent)}"
+
+
+def setting(value: float) -> str:
+    """A chosen value, such as a slider's, without padding zeros."""
+    text = f"{value:,.12g}"
+    return number(value, 4) if len(text.strip("-0.")) > 9 else text.replace("-", "−")
+
+
+def percent(probability: float) -> str:
+    """Never rounds to 0% or 100%, which would claim certainty."""
+    if probability > 0.9995:
+        return "over 99.9%"
+    return "under 0.1%" if probability < 0.0005 else f"{probability:.1%}"

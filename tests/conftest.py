@@ -1,0 +1,26 @@
+import functools
+import os
+import shutil
+import subprocess
+
+import pytest
+
+
+@functools.cache
+def installed(program):
+    if program != "jags":
+        return shutil.which(program) is not None
+    has_r = installed("Rscript")
+    return has_r and subprocess.run(["Rscript", "-e", "library(rjags)"], capture_output=True).returncode == 0
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(program): skip without it, or fail if SHRINKLAB_NO_SKIPS is set")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        program = marker.args[0]
+        if not installed(program):
+            stop = pytest.fail if os.environ.get("SHRINKLAB_NO_SKIPS") else pytest.skip
+            stop(f"needs {'JAGS, R and rjags' if program == 'jags' else program} on the PATH")
