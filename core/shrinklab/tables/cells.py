@@ -1,0 +1,60 @@
+"""A file as a grid of text, before any cell has a meaning."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from shrinklab.errors import InputError
+from shrinklab.tables.limits import require_extent
+
+# Called with the share of the work that is done.
+Progress: TypeAlias = Callable[[float], object]
+
+# Short batches let other users' threads run in between.
+_BATCH_ROWS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """`grid` has a spreadsheet's row numbers and column letters. It is NaN beyond the end of a short line."""
+
+    grid: pd.DataFrame
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+    def edited(self, edits: Mapping[tuple[int, str], str]) -> Self:
+        grid = self.grid.copy()
+        for (row, letter), text in edits.items():
+            grid.loc[row, letter] = text.strip()
+        return replace(self, grid=grid)
+
+
+def column_letter(position: int) -> str:
+    before, last = divmod(position, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def grid_of(rows: Iterable[Sequence[str]], expected_rows: int, progress: Progress) -> pd.DataFrame:
+    remaining, batches, height, width = iter(rows), [], 0, 0
+    while batch := list(islice(remaining, _BATCH_ROWS)):
+        height, width = height + len(batch), max(width, *map(len, batch))
+        require_extent(height, width)
+        batches.append(pa.array(batch, pa.list_(pa.large_string())))
+        progress(min(1.0, height / expected_rows))
+    if not width:
+        raise InputError("The table is empty. It needs a row of column names and at least one row of numbers.")
+    lines = pa.concat_arrays(batches)
+    texts, offsets = pc.utf8_trim(lines.values, " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"), lines.offsets.to_numpy()
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    columns = {
+        column_letter(position): pd.array(texts.take(pa.array(starts + position, mask=lengths <= position)), "str")
+        for position in range(width)
+    }
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, height + 1))

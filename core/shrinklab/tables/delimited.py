@@ -1,0 +1,61 @@
+"""CSV, TSV and text to cells."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from shrinklab.errors import InputError
+from shrinklab.tables.cells import Cells, Progress, grid_of
+from shrinklab.tables.choices import SEPARATORS, RowError, require_option
+from shrinklab.tables.limits import require_extent
+from shrinklab.tables.numbers import is_number
+
+_END = "\0"
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _likeliest_separator(text: str) -> str:
+    """The first that splits off names and numbers. Commas and spaces come last, as they also occur inside cells."""
+    lines = list(islice(filter(str.strip, io.StringIO(text[:100_000], newline=None)), 100))
+    number_rows, has_names = {}, {}
+    for separator in SEPARATORS:
+        rows = [[is_number(cell) for cell in row if cell.strip()] for row in _split(lines, separator) if len(row) > 1]
+        number_rows[separator] = sum(any(row) for row in rows)
+        has_names[separator] = any(row.count(False) > 1 for row in rows)
+    # Spaces split titles and labels too, so they set no standard for the others.
+    enough = max(1, *(count / 2 for separator, count in number_rows.items() if separator != " "))
+    return max(SEPARATORS, key=lambda s: (number_rows[s] >= enough, has_names[s]))
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    # An unclosed quotation mark swallows the rest of the file, the end marker included.
+    row_number = 1
+    try:
+        for row in _split(chain(io.StringIO(text, newline=None), [_END]), separator):
+            if row and row[-1].endswith((_END, _END + "\n")):
+                if row == [_END]:
+                    return
+                break
+            yield row
+            row_number += 1
+    except csv.Error:
+        pass
+    raise RowError(
+        f"Row {row_number:,} has a cell that does not end. Close or remove its opening quotation mark.", row_number
+    )
+
+
+def text_cells(text: str, separator: str | None, progress: Progress) -> Cells:
+    require_option("separator", separator, SEPARATORS)
+    if _END in text:
+        raise InputError("The file is not a table in plain text. Save it as CSV UTF-8 or as an xlsx workbook.")
+    separator = separator or _likeliest_separator(text)
+    lines = max(text.count("\n"), text.count("\r"), 1)
+    require_extent(lines, 1 if separator == " " else text.count(separator) // lines)
+    return Cells(grid_of(_rows(text, separator), lines, progress), separator=separator)
