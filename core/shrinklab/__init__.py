@@ -16,3 +16,4 @@ from shrinklab.priors import (
     Priors,
     Uniform,
 )
+from shrinklab.posterior import fit

@@ -1,0 +1,77 @@
+"""Between the nodes of a settled grid: finer densities, cumulative probabilities and draws."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from shrinklab.arrays import Floats
+from shrinklab.quadrature import Grid
+
+_STENCIL = np.arange(-2, 4)
+_FLOOR = 150.0
+_MOST_CELLS = 2_000_000
+LARGEST_PROBIT = 38.0
+
+
+@lru_cache(maxsize=32)
+def _lagrange_weights(factor: int) -> Floats:
+    """Shape (stencil, factor): the weights of six nodes at even fractions of the middle gap."""
+    powers = np.vander(np.arange(factor) / factor, len(_STENCIL))
+    return np.linalg.solve(np.vander(_STENCIL).T, powers.T)
+
+
+def finer_positions(positions: Floats, factor: int) -> Floats:
+    return np.linspace(positions[0], positions[-1], (len(positions) - 1) * factor + 1)
+
+
+def finer_logs(log_values: Floats, factor: int) -> Floats:
+    """Interpolate along the last axis. Logs are close to polynomials where the densities themselves are not."""
+    count = log_values.shape[-1]
+    floored = np.maximum(log_values, log_values.max(axis=-1, keepdims=True) - _FLOOR)
+    windows = floored[..., np.minimum(np.maximum(np.arange(count - 1)[:, None] + _STENCIL, 0), count - 1)]
+    # A polynomial through a cliff can overshoot; a resolved density cannot.
+    ceiling = np.maximum(windows[..., 2:3], windows[..., 3:4]) + 1
+    between = np.minimum(windows @ _lagrange_weights(factor), ceiling)
+    return np.concatenate([between.reshape(*log_values.shape[:-1], -1), floored[..., -1:]], axis=-1)
+
+
+def cumulative_probits(log_values: Floats) -> Floats:
+    """The normal score of the cumulative probability at each of some even positions, along the last axis."""
+    density = np.exp(log_values - log_values.max(axis=-1, keepdims=True))
+    cells = density[..., 1:] + density[..., :-1]
+    # The cubic through four nodes corrects the trapezoid.
+    cells[..., 1:-1] = np.maximum(0, (13 * cells[..., 1:-1] - density[..., :-3] - density[..., 3:]) / 12)
+    cells /= cells.sum(axis=-1, keepdims=True)
+    below, above = np.zeros_like(density), np.zeros_like(density)
+    np.cumsum(cells, axis=-1, out=below[..., 1:])
+    np.cumsum(cells[..., ::-1], axis=-1, out=above[..., -2::-1])
+    return np.copysign(np.maximum(special.ndtri(np.minimum(below, above)), -LARGEST_PROBIT), below - above)
+
+
+def draw_positions(grid: Grid, uniforms: Floats) -> tuple[Floats, Floats]:
+    """Turn two rows of uniforms into draws: the first position by its marginal, the second given the first.
+
+    Both steps invert a distribution function, so the draws move smoothly when the density does.
+    """
+    factor = int(np.clip(np.sqrt(_MOST_CELLS / grid.log_mass.size), 1, 12))
+    log_mass = finer_logs(finer_logs(grid.log_mass.T, factor).T, factor)
+    mass = np.exp(log_mass - log_mass.max()) + 1e-300
+    row = _invert_cells(mass.sum(axis=1)[None], np.zeros(uniforms.shape[1]), uniforms[0])
+    column = _invert_cells(mass, np.minimum(np.floor(row), len(mass) - 1), uniforms[1])
+    return _at_cell(grid.first, row, factor), _at_cell(grid.second, column, factor)
+
+
+def _invert_cells(mass: Floats, line: Floats, uniforms: Floats) -> Floats:
+    """Fractional cell numbers within the chosen lines. Laid end to end, the lines need only one search."""
+    if mass.shape[1] == 1:
+        return uniforms
+    edges = np.concatenate([[0.0], np.cumsum(mass / mass.sum(axis=1, keepdims=True))])
+    cells: Floats = np.interp(line + uniforms, edges, np.arange(len(edges))) - line * mass.shape[1]
+    return np.clip(cells, 0, mass.shape[1])
+
+
+def _at_cell(positions: Floats, cell: Floats, factor: int) -> Floats:
+    step = (positions[-1] - positions[0]) / max(1, len(positions) - 1)
+    placed: Floats = positions[0] + (cell - 0.5) * step / factor
+    return placed

@@ -1,0 +1,40 @@
+"""Mixtures of betas, tabulated from their density: a sum of exponentials costs far less than incomplete betas."""
+
+import numpy as np
+from scipy import special
+
+from shrinklab.arrays import Floats, blocks
+from shrinklab.interpolation import cumulative_probits, finer_logs, finer_positions
+from shrinklab.marginals.tabulated import Table
+from shrinklab.quadrature import Span, settle
+
+_FINER = 10
+# Smaller shapes only move mass around below 1e-1000.
+_SMALLEST_SHAPE = 1e-7
+
+
+def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
+    """A table of logit(theta) for each row of shapes. All three arrays have shape (rows, components)."""
+    a, b = np.maximum(a, _SMALLEST_SHAPE), np.maximum(b, _SMALLEST_SHAPE)
+    # Where each component bends, and how sharply; the added 1 keeps both finite for J-shaped ones.
+    bends, sharpness = np.log((a + 1) / (b + 1)), weights / (1 / (a + 1) + 1 / (b + 1))
+    total = sharpness.sum(axis=1, keepdims=True)
+    centre = (sharpness * bends).sum(axis=1, keepdims=True) / total
+    width = 2 * np.sqrt((1 + (sharpness * (bends - centre) ** 2).sum(axis=1, keepdims=True)) / total)
+    exponents = np.stack([a, b, np.log(weights + 1e-300) - special.betaln(a, b)], axis=1)
+
+    def log_density(position: Floats, _: Floats) -> Floats:
+        logit = centre + width * np.sinh(position.T)
+        terms = np.stack([special.log_expit(logit), special.log_expit(-logit), np.ones_like(logit)], axis=2)
+        heights = np.empty_like(logit)
+        for rows in blocks(len(a), a.shape[1] * len(position)):
+            logs = terms[rows] @ exponents[rows]
+            peak = logs.max(axis=2, keepdims=True)
+            logs -= peak
+            heights[rows] = peak[..., 0] + np.log(np.exp(np.maximum(logs, -60, out=logs), out=logs).sum(axis=2))
+        return heights[..., None] + np.log(np.cosh(position))
+
+    grid = settle(log_density, Span(-5.1, 5.1, step=0.17))
+    logits = centre + width * np.sinh(finer_positions(grid.first, _FINER))
+    probits = cumulative_probits(finer_logs(grid.log_mass[..., 0], _FINER))
+    return [Table(*row) for row in zip(logits, probits, strict=True)]
