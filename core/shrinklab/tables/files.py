@@ -16,9 +16,11 @@ _EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def _decoded(content: bytes) -> str:
     # Tables are mostly digits and punctuation, which the default threshold would reject as noise.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         content, cp_isolation=_EXCEL_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    ).best()
+    )
+    # Nearly any bytes are valid Windows-1252, and the library's own ranking can prefer it to valid UTF-8.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError("The file is not text in a known encoding. Save it as CSV UTF-8 or as an xlsx workbook.")
     return str(match)

@@ -67,7 +67,8 @@ def _observations(values: Values) -> tuple[Groups, list[str]]:
     groups = Groups.from_observations(labels[codes], values["value"])
     notes, seen = [], dict[str, str]()
     for label in groups.labels:
-        if (twin := seen.setdefault(label.casefold(), label)) != label:
+        loosely = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (twin := seen.setdefault(loosely, label)) != label:
             notes.append(f"{quoted(twin)} and {quoted(label)} are separate groups. Spell them alike to join them.")
             break
     if np.isin(values["value"], (0, 1)).all():

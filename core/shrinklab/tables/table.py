@@ -93,7 +93,7 @@ def _refuse_overflow(grid: pd.DataFrame, filled: pd.DataFrame, header_row: int) 
     """A line longer than the header has a separator inside a cell, which shifts the cells after it."""
     beyond = filled.iloc[header_row:, grid.iloc[header_row - 1].count() :]
     if (overflowing := beyond.any(axis=1)).any():
-        row = int(overflowing.idxmax())
+        row = int(beyond.index[overflowing][0])
         raise RowError(
             f"Row {row} runs on into column {beyond.loc[row].idxmax()}, which has no name in row {header_row}. "
             "Name that column or, if a label or a decimal comma was split in two, put it in quotation marks.",
@@ -124,7 +124,7 @@ def find_table(cells: Cells, header_row: int | None) -> Table:
     # Footnotes are single cells of text after the last fuller row.
     fuller = grid.index[is_data & (filled.sum(axis=1) > 1)]
     if fuller.empty:
-        raise InputError(f"There are no rows of data below the column names in row {header_row}.")
+        raise InputError(f"No row below the column names in row {header_row} has two or more cells filled in.")
     last = grid.loc[fuller[-1] + 1 : fuller[-1] + 100]
     footnotes = last.index[[any(cell and not is_number(cell) for cell in row) for row in last.to_numpy()]]
     is_data.loc[footnotes] = False

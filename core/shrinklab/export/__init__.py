@@ -1,0 +1,1 @@
+"""Results and models in forms that can be taken out of the app."""

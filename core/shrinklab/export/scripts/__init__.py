@@ -1,0 +1,34 @@
+"""One runnable, seeded, self-contained script of a data set and its priors, in each of four languages."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from shrinklab.data import Data
+from shrinklab.errors import InputError
+from shrinklab.export.scripts import for_jags, for_pymc, for_shrinklab, for_stan
+from shrinklab.export.scripts.model import Model
+from shrinklab.priors import Priors
+
+
+@dataclass(frozen=True)
+class Language:
+    # Never the name of the package that the script imports, which it would hide.
+    file_name: str
+    syntax: str
+    write: Callable[[Model], str]
+
+
+LANGUAGES: Mapping[str, Language] = {
+    "shrinklab": Language("model_shrinklab.py", "python", for_shrinklab.write),
+    "JAGS": Language("model_jags.R", "r", for_jags.write),
+    "Stan": Language("model_stan.py", "python", for_stan.write),
+    "PyMC": Language("model_pymc.py", "python", for_pymc.write),
+}
+
+
+def script(language: str, data: Data, priors: Priors) -> str:
+    """The text of a file that prints the posterior's summary. It refuses whatever `fit` refuses."""
+    if language not in LANGUAGES:
+        raise InputError(f"language is {language!r}, but it must be one of {', '.join(LANGUAGES)}.")
+    chosen = LANGUAGES[language]
+    return chosen.write(Model.of(data, priors, chosen.file_name))

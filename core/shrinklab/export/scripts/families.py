@@ -1,0 +1,185 @@
+"""How each sampler spells each prior family. A new family needs one entry in `SPELLINGS`.
+
+Entries are format strings. `{x}` is the quantity's name, `{start}` and `{width}` are those of its `Unknown`, and the
+prior's arguments go by their own names.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from shrinklab import priors
+from shrinklab.export.scripts.model import Unknown
+
+# A stand-in for a flat prior reaches this many posterior widths.
+_STAND_IN_REACH = 10_000
+# Beyond this ratio of the prior's largest precisions to the posterior's usual ones, JAGS's slice sampler crawls.
+_WIDEST_PRECISION_RANGE = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spelling:
+    jags: str
+    stan: str
+    pymc: str
+    stan_parameters: str = "real<lower=0> {x};"
+    # Stan keeps definitions in a block of their own.
+    stan_definition: str = ""
+    # Starting values of the sampled variables, in arithmetic that R and Python read alike.
+    starts: Mapping[str, str] = field(default_factory=lambda: {"{x}": "{start}"})
+    # Replaces `starts` where JAGS samples other variables.
+    jags_starts: Mapping[str, str] | None = None
+    # The same prior, spelled otherwise for the cases that need it.
+    variant: tuple[Callable[[Unknown], bool], "Spelling"] | None = None
+
+    def filled(self, values: Mapping[str, object]) -> Self:
+        def fill(starts: Mapping[str, str]) -> dict[str, str]:
+            return {name.format_map(values): start.format_map(values) for name, start in starts.items()}
+
+        return replace(
+            self,
+            jags=self.jags.format_map(values),
+            stan=self.stan.format_map(values),
+            pymc=self.pymc.format_map(values),
+            stan_parameters=self.stan_parameters.format_map(values),
+            stan_definition=self.stan_definition.format_map(values),
+            starts=fill(self.starts),
+            jags_starts=fill(self.jags_starts or self.starts),
+        )
+
+
+def _is_mean(unknown: Unknown) -> bool:
+    return unknown.name == "mu"
+
+
+def _piles_up_at_zero(unknown: Unknown) -> bool:
+    return unknown.prior.values()["shape"] < 1
+
+
+def _spans_many_precisions(unknown: Unknown) -> bool:
+    usual_variance = (unknown.start + unknown.width) ** 2
+    return _piles_up_at_zero(unknown) and usual_variance > _WIDEST_PRECISION_RANGE * unknown.prior.values()["rate"]
+
+
+_STAN_LOCATION = "real<offset={start}, multiplier={width}> {x};  // these set the sampler's units, not the prior"
+_PRODUCT = "Gamma(shape, rate) is Gamma(shape + 1, rate) * Uniform(0, 1)^(1 / shape), which mixes better near zero."
+
+_GAMMA_ON_PRECISION = Spelling(
+    jags="{x}_precision ~ dgamma({shape}, {rate})  # shape and rate\n{x} <- 1 / sqrt({x}_precision)",
+    stan="{x}_precision ~ gamma({shape}, {rate});  // shape and rate",
+    stan_parameters="real<lower=0> {x}_precision;",
+    stan_definition="real {x} = inv_sqrt({x}_precision);",
+    pymc='{x}_precision = pm.Gamma("{x}_precision", alpha={shape}, beta={rate})  # shape and rate\n'
+    '{x} = pm.Deterministic("{x}", {x}_precision**-0.5)',
+    starts={"{x}_precision": "{start} ** -2"},
+)
+_GAMMA_ON_PRECISION_AS_PRODUCT = replace(
+    _GAMMA_ON_PRECISION,
+    jags=f"# {_PRODUCT}\n"
+    "{x}_gamma ~ dgamma({shape} + 1, {rate})\n"
+    "{x}_uniform ~ dunif(0, 1)\n"
+    "{x}_precision <- {x}_gamma * {x}_uniform^(1 / {shape})\n"
+    "{x} <- 1 / sqrt(max({x}_precision, 1e-300))",
+    jags_starts={"{x}_gamma": "1 / {rate}", "{x}_uniform": "({rate} / ({rate} + {start} ** 2)) ** {shape}"},
+)
+_GAMMA_ON_SD_AS_PRODUCT = Spelling(
+    jags=f"# {_PRODUCT}\n"
+    "{x}_gamma ~ dgamma({shape} + 1, {rate})\n"
+    "{x}_uniform ~ dunif(0, 1)\n"
+    "{x} <- {x}_gamma * {x}_uniform^(1 / {shape})",
+    stan=f"// {_PRODUCT}\n{{x}}_gamma ~ gamma({{shape}} + 1, {{rate}});\n{{x}}_uniform ~ uniform(0, 1);",
+    stan_parameters="real<lower=0> {x}_gamma;\nreal<lower=0, upper=1> {x}_uniform;",
+    stan_definition="real {x} = {x}_gamma * {x}_uniform^(1 / {shape});",
+    pymc=f"# {_PRODUCT}\n"
+    '{x}_gamma = pm.Gamma("{x}_gamma", alpha={shape} + 1, beta={rate})\n'
+    '{x}_uniform = pm.Uniform("{x}_uniform", lower=0, upper=1)\n'
+    '{x} = pm.Deterministic("{x}", {x}_gamma * {x}_uniform ** (1 / {shape}))',
+    starts={
+        "{x}_gamma": "{start} + 1 / {rate}",
+        "{x}_uniform": "({start} / (2 * {start} + 1 / {rate})) ** {shape}",
+    },
+)
+_FLAT_ON_MEAN = Spelling(
+    jags="# JAGS has no flat prior. This stand-in is thousands of times wider than the posterior.\n"
+    "{x} ~ dunif({start} - {reach}, {start} + {reach})",
+    stan="// {x} has no statement here, which gives it a flat prior.",
+    stan_parameters=_STAN_LOCATION,
+    pymc='{x} = pm.Flat("{x}")',
+)
+
+SPELLINGS: Mapping[type[priors.Prior], Spelling] = {
+    priors.Normal: Spelling(
+        jags="{x} ~ dnorm({mean}, 1 / {sd}^2)  # mean and precision, which is 1 / SD^2",
+        stan="{x} ~ normal({mean}, {sd});  // mean and SD",
+        stan_parameters=_STAN_LOCATION,
+        pymc='{x} = pm.Normal("{x}", mu={mean}, sigma={sd})  # sigma is the SD',
+    ),
+    priors.Beta: Spelling(
+        jags="{x} ~ dbeta({a}, {b})",
+        stan="{x} ~ beta({a}, {b});",
+        stan_parameters="real<lower=0, upper=1> {x};",
+        pymc='{x} = pm.Beta("{x}", alpha={a}, beta={b})',
+    ),
+    priors.GammaOnPrecision: replace(
+        _GAMMA_ON_PRECISION, variant=(_spans_many_precisions, _GAMMA_ON_PRECISION_AS_PRODUCT)
+    ),
+    priors.GammaOnSD: Spelling(
+        jags="{x} ~ dgamma({shape}, {rate})  # shape and rate, on the SD itself",
+        stan="{x} ~ gamma({shape}, {rate});  // shape and rate, on the SD itself",
+        pymc='{x} = pm.Gamma("{x}", alpha={shape}, beta={rate})  # shape and rate, on the SD itself',
+        variant=(_piles_up_at_zero, _GAMMA_ON_SD_AS_PRODUCT),
+    ),
+    priors.HalfNormal: Spelling(
+        jags="{x} ~ dnorm(0, 1 / {scale}^2) T(0,)  # takes 1 / scale^2; T(0,) keeps the positive half",
+        stan="{x} ~ normal(0, {scale});  // takes the scale; lower=0 keeps the positive half",
+        pymc='{x} = pm.HalfNormal("{x}", sigma={scale})  # sigma is the scale',
+    ),
+    priors.HalfCauchy: Spelling(
+        jags="{x} ~ dt(0, 1 / {scale}^2, 1) T(0,)  # a Cauchy is a t with 1 degree of freedom; takes 1 / scale^2",
+        stan="{x} ~ cauchy(0, {scale});  // takes the scale; lower=0 keeps the positive half",
+        pymc='{x} = pm.HalfCauchy("{x}", beta={scale})  # beta is the scale',
+    ),
+    priors.HalfT: Spelling(
+        jags="{x} ~ dt(0, 1 / {scale}^2, {df}) T(0,)  # centre, 1 / scale^2 and degrees of freedom",
+        stan="{x} ~ student_t({df}, 0, {scale});  // degrees of freedom, centre and scale",
+        pymc='{x} = pm.HalfStudentT("{x}", nu={df}, sigma={scale})  # degrees of freedom and scale',
+    ),
+    priors.LogNormal: Spelling(
+        jags="{x} ~ dlnorm({log_mean}, 1 / {log_sd}^2)  # mean and precision of the log",
+        stan="{x} ~ lognormal({log_mean}, {log_sd});  // mean and SD of the log",
+        pymc='{x} = pm.LogNormal("{x}", mu={log_mean}, sigma={log_sd})  # mean and SD of the log',
+    ),
+    priors.Uniform: Spelling(
+        jags="{x} ~ dunif(0, {upper})",
+        stan="{x} ~ uniform(0, {upper});",
+        stan_parameters="real<lower=0, upper={upper}> {x};",
+        pymc='{x} = pm.Uniform("{x}", lower=0, upper={upper})',
+    ),
+    priors.Flat: Spelling(
+        jags="# JAGS has no flat prior. This stand-in is thousands of times wider than the posterior.\n"
+        "{x} ~ dunif(0, {start} + {reach})",
+        stan="// {x} has no statement here, which gives it a flat prior on the SD itself.",
+        pymc='{x} = pm.HalfFlat("{x}")  # flat on the SD itself',
+        variant=(_is_mean, _FLAT_ON_MEAN),
+    ),
+    priors.Fixed: Spelling(
+        jags="{x} <- {sd}",
+        stan="",
+        stan_parameters="",
+        stan_definition="real {x} = {sd};",
+        pymc='{x} = pm.Deterministic("{x}", pt.constant({sd}, dtype="float64"))',
+        starts={},
+    ),
+}
+
+
+def spell(unknown: Unknown) -> Spelling:
+    """The code for one prior, with its name and numbers in place."""
+    spelling = SPELLINGS[type(unknown.prior)]
+    if spelling.variant is not None:
+        applies, variant = spelling.variant
+        spelling = variant if applies(unknown) else spelling
+    reach = f"{_STAND_IN_REACH * unknown.width:.2g}"
+    return spelling.filled(
+        {"x": unknown.name, "start": unknown.start, "width": unknown.width, "reach": reach, **unknown.prior.values()}
+    )

@@ -1,0 +1,55 @@
+"""Numbers and labels as source code. Labels reach a script only through here, and only as string literals."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from shrinklab.arrays import Floats, Ints
+
+_LINE_WIDTH = 100
+INDENT = "    "
+
+
+def numbers(values: Floats | Ints | float) -> list[str]:
+    """The shortest digits that read back as the same numbers."""
+    return [repr(value) for value in np.atleast_1d(values).tolist()]
+
+
+def _r_character(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    if " " <= character <= "~":
+        return character
+    # Escapes mean the same in every locale. R's strings can hold neither NUL nor half of a surrogate pair.
+    unwritable = character == "\0" or "\ud800" <= character <= "\udfff"
+    return f"\\U{{{0xFFFD if unwritable else ord(character):x}}}"
+
+
+def r_string(text: str) -> str:
+    return '"' + "".join(map(_r_character, text)) + '"'
+
+
+def _enclosed(opening: str, items: Iterable[str], closing: str) -> str:
+    """A value one indent deep. Long ones break between items, never inside a string."""
+    rows: list[str] = []
+    for item in items:
+        if rows and len(rows[-1]) + len(item) < _LINE_WIDTH:
+            rows[-1] += ", " + item
+        else:
+            rows.append(item)
+    if len(rows) == 1:
+        return opening + rows[0] + closing
+    return f"{opening}\n" + ",\n".join(2 * INDENT + row for row in rows) + f"\n{INDENT}{closing}"
+
+
+def python_list(items: Iterable[str]) -> str:
+    return _enclosed("[", items, "]")
+
+
+def r_vector(items: Iterable[str]) -> str:
+    return _enclosed("c(", items, ")")
+
+
+def lines(*parts: str, depth: int = 0) -> str:
+    """The lines of all the parts, indented. Empty parts are left out."""
+    return "\n".join(depth * INDENT + line for part in parts if part for line in part.strip("\n").split("\n"))

@@ -1,0 +1,37 @@
+"""The pieces that the Python scripts share."""
+
+from shrinklab.export.scripts.families import spell
+from shrinklab.export.scripts.literals import INDENT, lines, numbers, python_list
+from shrinklab.export.scripts.model import Model
+
+
+def data_and_starts(model: Model) -> str:
+    columns = (f'{INDENT}"{name}": {python_list(numbers(column))},' for name, column in model.sampler_columns().items())
+    starts = (f'"{name}": {start}' for unknown in model.unknowns for name, start in spell(unknown).starts.items())
+    return f"""\
+data = {{
+{lines(*columns)}
+}}
+labels = {python_list(map(repr, model.data.labels))}
+start = {{{", ".join(starts)}}}  # where the chains begin"""
+
+
+def print_summary(model: Model, labels: str) -> str:
+    return f"""\
+label_of = {{f"theta[{{i}}]": label for i, label in enumerate({labels}, start=1)}}
+summary = summary.assign(label=[label_of.get(row, "") for row in summary.index])
+print(summary.to_string(float_format="{{:.{model.printed_digits}g}}".format))"""
+
+
+def summarise_draws(model: Model) -> str:
+    """Code that prints the summary of `draws`, given `ess` by row name."""
+    return f"""\
+summary = pd.DataFrame({{
+    "mean": draws.mean(),
+    "sd": draws.std(),
+    "q2.5": draws.quantile(0.025),
+    "median": draws.median(),
+    "q97.5": draws.quantile(0.975),
+    "prob_positive": (draws > 0).mean(),
+}}).assign(ess=ess)
+{print_summary(model, "labels")}"""

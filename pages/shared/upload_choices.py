@@ -1,0 +1,87 @@
+"""Controls that show how a table was read, and change it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.shared.draft import Draft, Outcome
+from shrinklab.tables.choices import DECIMALS, SCALES, SEPARATORS
+from shrinklab.tables.layouts import LAYOUTS, MEASURES, ROLES
+from shrinklab.tables.recognition import Plan
+from shrinklab.tables.table import Table
+
+_NO_COLUMN = ""
+
+
+def _select(
+    label: str, options: Mapping[str, str], shown: str | None, choose: Callable[[Any], None], width: int
+) -> None:
+    # The draft holds the truth and the widget only mirrors it, so nothing is lost while it is off screen.
+    key = f"own_choice_{label}"
+    st.session_state[key] = shown if shown in options else None
+    st.selectbox(
+        label,
+        list(options),
+        format_func=lambda option: options.get(option, option),
+        key=key,
+        on_change=lambda: choose(st.session_state[key]),
+        placeholder="Choose",
+        width=width,
+    )
+
+
+def _choose_in_plan(draft: Draft, plan: Plan, name: str, value: str | None) -> None:
+    """Holds the layout still, so that one choice does not change another."""
+    if name in ROLES:
+        draft.choose(layout=plan.layout, columns={name: value or None})
+    else:
+        draft.choose(layout=plan.layout, **{name: value})
+
+
+def _meaning_controls(draft: Draft, table: Table, plan: Plan, outcome: Outcome) -> None:
+    settled = outcome.reading or draft.choices
+    with st.container(horizontal=True):
+        titles = {key: layout.title for key, layout in LAYOUTS.items()}
+        _select("The table holds", titles, plan.layout, lambda key: draft.choose(layout=key), 320)
+        if plan.layout is None:
+            return
+        layout = LAYOUTS[plan.layout]
+        if layout.measures:
+            measures = {key: MEASURES[key] for key in layout.measures}
+            shown = settled.measure or layout.measures[0]
+            _select("Effect measure", measures, shown, partial(_choose_in_plan, draft, plan, "measure"), 320)
+        if "estimate" in layout.roles:
+            _select("The estimates are", SCALES, settled.scale, partial(_choose_in_plan, draft, plan, "scale"), 320)
+    with st.container(horizontal=True):
+        names = {name: name for name in table.letters}
+        for role in ("label", *layout.roles):
+            options = {_NO_COLUMN: "(none)", **names} if role == "label" and plan.layout != "observations" else names
+            shown = plan.columns.get(role, _NO_COLUMN)
+            _select(ROLES[role], options, shown, partial(_choose_in_plan, draft, plan, role), 165)
+
+
+def _file_controls(draft: Draft, outcome: Outcome) -> None:
+    cells, choices = outcome.cells, draft.choices
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if cells:
+            if cells.sheets:
+                sheets = {name: name for name in cells.sheets}
+                _select("Sheet", sheets, cells.sheet, lambda name: draft.choose(sheet=name), 165)
+            else:
+                _select("Separator", SEPARATORS, cells.separator, lambda mark: draft.choose(separator=mark), 165)
+            header_row = outcome.table.header_row if outcome.table else choices.header_row
+            numbers = sorted({*cells.grid.index[:100], header_row or 1})
+            rows = {"0": "No row", **{str(number): f"Row {number}" for number in numbers}}
+            _select("Column names", rows, str(header_row), lambda row: draft.choose(header_row=row and int(row)), 165)
+            shown = (outcome.reading or choices).decimal
+            _select("Decimal mark", DECIMALS, shown, lambda mark: draft.choose(decimal=mark), 165)
+        if choices != type(choices)():
+            st.button("Reset choices", on_click=draft.forget_choices, type="tertiary")
+
+
+def choice_controls(draft: Draft, outcome: Outcome) -> None:
+    if outcome.table and outcome.plan:
+        _meaning_controls(draft, outcome.table, outcome.plan, outcome)
+    _file_controls(draft, outcome)

@@ -1,0 +1,85 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pages.shared.draft import Draft
+from shrinklab import Groups, Studies
+from shrinklab.text import escape_markdown
+
+
+def page():
+    import streamlit as st
+
+    from pages.shared.upload import own_data_panel
+
+    if not st.session_state.get("away"):
+        st.session_state["reading"] = own_data_panel()
+
+
+@pytest.fixture
+def app():
+    return AppTest.from_function(page, default_timeout=20).run()
+
+
+def paste(app, text):
+    app.button_group(key="own_source").set_value("Paste").run()
+    return app.text_area(key="own_text").set_value(text).run()
+
+
+def choose(app, label, value):
+    app.selectbox(key=f"own_choice_{label}").set_value(value).run()
+
+
+def leave_and_return(app):
+    for away in (True, False):
+        app.session_state["away"] = away
+        app.run()
+
+
+def test_a_changed_choice_survives_leaving_and_nothing_is_read_twice(app):
+    assert app.session_state["reading"] is None
+    paste(app, "study\ty\tse\na\t1\t4")
+    choose(app, "The table holds", "estimate_variance")
+    assert app.session_state["reading"] is None
+    choose(app, "Variance of the estimate", "se")
+    reading = app.session_state["reading"]
+    assert reading.data == Studies([1], [2], ["a"])
+    leave_and_return(app)
+    assert app.session_state["reading"] is reading
+    assert app.text_area(key="own_text").value.startswith("study")
+    assert app.selectbox(key="own_choice_Variance of the estimate").value == "se"
+
+
+def test_an_uploaded_file_survives_leaving(app):
+    app.file_uploader[0].set_value(("*a*.csv", b"y,se\n1,2", "text/csv")).run()
+    leave_and_return(app)
+    assert app.session_state["reading"].data == Studies([1], [2])
+    assert escape_markdown("*a*.csv") in app.markdown[0].value
+
+
+def test_a_question_is_answered_with_a_button(app):
+    paste(app, "y,sd,n\n1,2,30")
+    assert app.session_state["reading"] is None
+    next(button for button in app.button if button.label == "It is the SD of individuals").click().run()
+    assert app.session_state["reading"].data == Groups([30], [1], [2])
+
+
+def test_an_error_stays_text_and_the_table_stays_on_screen(app):
+    paste(app, "y,se\n1,**$x$**")
+    assert escape_markdown("**$x$**") in app.error[0].value
+    assert app.dataframe[0].value.loc[2, "B"] == "**$x$**"
+
+
+def test_a_late_fault_in_a_long_table_is_shown(app):
+    paste(app, "g,kg\n" + "a,1\n" * 30_000 + "a,oops")
+    assert app.dataframe[0].value.loc[30_002, "B"] == "oops"
+
+
+def test_edits_outlive_choices_and_a_renamed_column_is_forgotten():
+    draft = Draft("", "y,se\n1,0")
+    assert draft.read(lambda share: None).error
+    draft.edit({(2, "B"): " 4 "})
+    draft.forget_choices()
+    draft.choose(columns={"se": "se"})
+    assert draft.read(lambda share: None).reading.data == Studies([1], [4])
+    draft.edit({(1, "B"): "variance"})
+    assert draft.read(lambda share: None).reading.data == Studies([1], [2])
