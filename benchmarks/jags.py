@@ -1,0 +1,115 @@
+"""The speed baseline: JAGS on three models, as the textbooks write them. It needs JAGS, R and rjags.
+
+Run `python -m benchmarks.jags` to print the times.
+"""
+
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+EFFECTIVE_DRAWS = 10_000
+_DATA = Path(__file__).parents[1] / "data"
+
+
+@dataclass(frozen=True)
+class Textbook:
+    """A model in the BUGS language, with its quantities named as in `summary()`."""
+
+    code: str
+    columns: Callable[[pd.DataFrame], dict[str, "pd.Series[float]"]]
+    quantities: tuple[str, ...]
+    # Enough for the slowest quantity's effective sample size to be steady.
+    iterations: int
+    # Starting values in R's syntax, where JAGS's own would leave the chain stuck.
+    start: str = ""
+
+
+MODELS = {
+    "aspirin": Textbook(
+        """
+        for (i in 1:length(y)) {
+            y[i] ~ dnorm(theta[i], 1 / se[i]^2)
+            theta[i] ~ dnorm(mu, precision)
+            b[i] <- se[i]^2 / (se[i]^2 + variance)
+        }
+        mu ~ dnorm(0, 0.001)
+        precision ~ dgamma(0.01, 0.01)
+        variance <- 1 / precision
+        """,
+        lambda table: {"y": table["estimate"], "se": table["se"]},
+        ("mu", "variance", "theta", "b"),
+        iterations=200_000,
+    ),
+    "birthweight": Textbook(
+        """
+        for (i in 1:length(y)) {
+            y[i] ~ dnorm(theta[group[i]], precision)
+        }
+        for (j in 1:2) {
+            theta[j] ~ dnorm(mu, 1 / spread^2)
+        }
+        mu ~ dnorm(7.5, 0.5)
+        spread ~ dgamma(1, 3)
+        precision ~ dgamma(1, 1)
+        sigma <- 1 / sqrt(precision)
+        """,
+        lambda table: {"y": table["weight"], "group": 1.0 + (table["habit"] == "smoker")},
+        ("mu", "spread", "sigma", "precision", "theta"),
+        iterations=60_000,
+    ),
+    "rat_tumours": Textbook(
+        """
+        for (i in 1:length(y)) {
+            y[i] ~ dbin(theta[i], n[i])
+            theta[i] ~ dbeta(mu / spread^2, (1 - mu) / spread^2)
+        }
+        mu ~ dbeta(1, 1)
+        spread ~ dunif(0, 10)  # flat: the posterior lies below 1
+        """,
+        lambda table: {"y": table["tumours"], "n": table["rats"]},
+        ("mu", "spread", "theta"),
+        iterations=40_000,
+        start="mu = 0.15, spread = 0.25",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    draws: pd.DataFrame
+    # By coda's effectiveSize, for each column of the draws.
+    ess: "pd.Series[float]"
+    # CPU time of the sampling alone: R's start-up, compiling, adapting and burn-in are not held against JAGS.
+    seconds: float
+
+
+def run(name: str) -> Run:
+    """One seeded chain of a model in `MODELS`."""
+    model = MODELS[name]
+    columns = model.columns(pd.read_csv(_DATA / f"{name}.csv"))
+    vectors = (f"{variable} = c({', '.join(map(str, column))})" for variable, column in columns.items())
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model.bug").write_text(f"model {{{model.code}}}")
+        Path(folder, "data.R").write_text(f"list({', '.join(vectors)})")
+        Path(folder, "start.R").write_text(f"list({model.start})")
+        runner = Path(__file__).with_suffix(".R")
+        subprocess.run(["Rscript", runner, folder, str(model.iterations), *model.quantities], check=True)
+        ess = pd.read_csv(Path(folder, "ess.csv"), index_col=0)["ess"]
+        draws = np.fromfile(Path(folder, "draws.bin")).reshape(len(ess), -1).T
+        return Run(pd.DataFrame(draws, columns=ess.index), ess, float(Path(folder, "seconds.txt").read_text()))
+
+
+def seconds_for_effective_draws(name: str) -> float:
+    """The CPU seconds that JAGS needs for 10,000 effective draws of the model's slowest quantity."""
+    chain = run(name)
+    return chain.seconds * EFFECTIVE_DRAWS / float(chain.ess.min())
+
+
+if __name__ == "__main__":
+    for model_name in MODELS:
+        print(f"{model_name}: {seconds_for_effective_draws(model_name):.2f} s")
