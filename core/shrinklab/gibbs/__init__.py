@@ -1,0 +1,44 @@
+"""A Gibbs sampler for studies and groups, checked against the exact posterior. Read `updates`, then `sampler`."""
+
+from shrinklab.gibbs.chains import Chains, Repeats, repeat_runs, run
+from shrinklab.gibbs.diagnostics import RunningMeans, autocorrelation, running_means, table
+from shrinklab.gibbs.joint import joint_density
+from shrinklab.gibbs.presets import ASPIRIN_TEXT, CENTRED_STICKS, NON_CENTRED_STICKS, Preset
+from shrinklab.gibbs.settings import (
+    MOST_CHAINS,
+    MOST_ITERATIONS,
+    MOST_REPEATS,
+    Settings,
+    longest_run,
+    most_repeats,
+)
+from shrinklab.gibbs.steps import MOST_STEPS, Point, Step, first_steps
+from shrinklab.gibbs.verdicts import Verdict, verdict
+
+__all__ = [
+    "ASPIRIN_TEXT",
+    "CENTRED_STICKS",
+    "MOST_CHAINS",
+    "MOST_ITERATIONS",
+    "MOST_REPEATS",
+    "MOST_STEPS",
+    "NON_CENTRED_STICKS",
+    "Chains",
+    "Point",
+    "Preset",
+    "Repeats",
+    "RunningMeans",
+    "Settings",
+    "Step",
+    "Verdict",
+    "autocorrelation",
+    "first_steps",
+    "joint_density",
+    "longest_run",
+    "most_repeats",
+    "repeat_runs",
+    "run",
+    "running_means",
+    "table",
+    "verdict",
+]

@@ -1,0 +1,40 @@
+"""Runs worth showing. Switch `centred` in either funnel preset, and the sticking goes away."""
+
+import math
+from typing import NamedTuple
+
+from shrinklab.gibbs.settings import Settings
+from shrinklab.priors import GammaOnPrecision, GammaOnSD, LogNormal, Normal, Priors
+
+
+class Preset(NamedTuple):
+    # A file in data/, without its ending.
+    data_set: str
+    priors: Priors
+    settings: Settings
+
+
+# Weak data, and a prior with real weight near zero spread: the funnel has a long neck.
+CENTRED_STICKS = Preset(
+    "eight_schools",
+    Priors(mean=Normal(mean=0, sd=20), spread=GammaOnSD(shape=0.4, rate=0.08)),
+    Settings(centred=True),
+)
+
+# The prior keeps the spread near a pound, ten times the groups' standard errors: with the zs held, the data pin mu.
+NON_CENTRED_STICKS = Preset(
+    "birthweight",
+    Priors(
+        mean=Normal(mean=7.5, sd=2),
+        spread=LogNormal(log_mean=0.5, log_sd=0.3),
+        within=GammaOnPrecision(shape=1, rate=1),
+    ),
+    Settings(centred=False),
+)
+
+# One chain of 10,000 draws from mu = 0 and a precision of 1.
+ASPIRIN_TEXT = Preset(
+    "aspirin",
+    Priors(mean=Normal(mean=0, sd=math.sqrt(1000)), spread=GammaOnPrecision(shape=0.01, rate=0.01)),
+    Settings(chains=1, length=10_000, burn_in=0, start_mean=0, start_spread=1, scatter_starts=False),
+)

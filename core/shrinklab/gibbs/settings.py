@@ -1,0 +1,71 @@
+"""What a run is asked to do, and how large it may be."""
+
+from dataclasses import dataclass
+
+from shrinklab.data import Data
+from shrinklab.errors import InputError
+from shrinklab.simulation.checks import LARGEST_SEED, require_between, require_whole
+
+MOST_CHAINS = 16
+MOST_ITERATIONS = 50_000
+# chains × length, which sets the cost of the diagnostics.
+MOST_DRAWS = 200_000
+# chains × length × units, which sets the memory: 8 bytes each.
+MOST_VALUES = 5_000_000
+# R-hat and the effective sample size need this many.
+FEWEST_KEPT = 4
+
+MOST_REPEATS = 1_000
+# Repeated runs store nothing, so only time limits them. A chain's hyperparameters cost as much as some extra units.
+_MOST_REPEATED_VALUES = 200_000_000
+_HYPERPARAMETER_COST = 60
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`length` counts every iteration of a chain, the first `burn_in` of which are left out of summaries.
+
+    A start of None is a round figure on the data's scale. `scatter_starts` moves every chain but the first to a
+    random place around the start.
+    """
+
+    chains: int = 4
+    length: int = 600
+    burn_in: int = 100
+    start_mean: float | None = None
+    start_spread: float | None = None
+    scatter_starts: bool = True
+    centred: bool = True
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        require_whole("chains", self.chains, 1, MOST_CHAINS)
+        require_whole("length", self.length, FEWEST_KEPT, MOST_ITERATIONS)
+        require_whole("burn_in", self.burn_in, 0, self.length - FEWEST_KEPT)
+        require_whole("seed", self.seed, 0, LARGEST_SEED)
+        if self.start_mean is not None:
+            require_between("start_mean", self.start_mean, -1e100, 1e100)
+        if self.start_spread is not None:
+            require_between("start_spread", self.start_spread, 1e-100, 1e100)
+        for name in ("scatter_starts", "centred"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} is {getattr(self, name)!r}, but it must be True or False.")
+        if self.chains * self.length > MOST_DRAWS:
+            raise InputError(f"{self.chains} chains can have at most {MOST_DRAWS // self.chains:,} iterations each.")
+
+    @property
+    def kept(self) -> int:
+        return self.length - self.burn_in
+
+
+def longest_run(data: Data, chains: int) -> int:
+    """The largest `length` that `run` accepts."""
+    require_whole("chains", chains, 1, MOST_CHAINS)
+    return min(MOST_ITERATIONS, MOST_DRAWS // chains, MOST_VALUES // (chains * len(data)))
+
+
+def most_repeats(data: Data, settings: Settings) -> int:
+    """The largest `repeats` that `repeat_runs` accepts."""
+    per_iteration = settings.chains * (len(data) + _HYPERPARAMETER_COST)
+    # Counting a short run as a longer one bounds the memory of a single iteration.
+    return min(MOST_REPEATS, _MOST_REPEATED_VALUES // (max(settings.length, 200) * per_iteration))

@@ -1,0 +1,133 @@
+"""Many worlds: how each method does on average, and for which units."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shrinklab.arrays import Floats, Ints
+from shrinklab.errors import InputError
+from shrinklab.priors import Priors
+from shrinklab.simulation.checks import Progress, require_between, require_whole
+from shrinklab.simulation.design import Design, Worlds, make_worlds
+from shrinklab.simulation.methods import METHODS, estimate_worlds
+
+MEASURES = ("squared_error", "bias_squared", "variance", "excess", "coverage")
+MOST_WORLDS = 20_000
+# worlds × units in one call, over all its spreads.
+MOST_ESTIMATES = 500_000
+MOST_SPREADS = 25
+_FEWEST_WORLDS = 20
+_BANDS = 4
+# As multiples of the noise.
+_SPREADS = (0, 0.25, 0.5, 1, 1.5, 2, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Tables with a column `method`, and for each measure its mean per unit and its simulation error, `<measure>_se`.
+
+    `excess` is squared error minus that of no pooling in the same worlds: above 0, the method loses.
+    """
+
+    worlds: int
+    overall: pd.DataFrame
+    # Also `band` (from 1, the smallest units), `units`, and the band's mean `size` and `se`.
+    by_size: pd.DataFrame
+    # Also `band` (from 1, the truths nearest 0), `units` and mean `distance`. The last band is the most extreme unit.
+    by_extremity: pd.DataFrame
+
+
+def most_worlds(design: Design, spreads: int = 1) -> int:
+    """The largest `worlds` that `many_worlds` accepts, or `across_spreads` with that many spreads."""
+    return min(MOST_WORLDS, MOST_ESTIMATES // design.units) // spreads // 2 * 2
+
+
+def many_worlds(
+    design: Design, priors: Priors, worlds: int = 1_000, *, level: float = 0.95, progress: Progress = None
+) -> Comparison:
+    _check(worlds, most_worlds(design), level)
+    made = make_worlds(design, worlds)
+    scores = _scores(design, made, priors, level, progress)
+    units = np.arange(design.units)
+    sizes = np.array_split(units, min(_BANDS, design.units))
+    extremes = [*np.array_split(units[:-1], min(_BANDS, design.units - 1)), units[-1:]]
+    order = np.abs(made.pattern[:, ::2]).argsort(axis=0)
+    distance = np.sort(np.abs(made.truth), axis=0).mean(axis=1)
+    return Comparison(
+        worlds,
+        _table([scores.mean(axis=2)]),
+        _banded(scores, sizes, size=design.sizes, se=design.se),
+        _banded(np.take_along_axis(scores, order[None, None], axis=2), extremes, distance=distance),
+    )
+
+
+def across_spreads(
+    design: Design,
+    priors: Priors,
+    spreads: Sequence[float] | None = None,
+    worlds: int = 200,
+    *,
+    level: float = 0.95,
+    progress: Progress = None,
+) -> pd.DataFrame:
+    """`Comparison.overall` for each true `spread` in the same worlds; by default from 0 to 3 times the noise."""
+    spreads = [multiple * design.noise for multiple in _SPREADS] if spreads is None else list(spreads)
+    require_whole("The number of spreads", len(spreads), 1, MOST_SPREADS)
+    _check(worlds, most_worlds(design, len(spreads)), level)
+    designs = [replace(design, spread=spread) for spread in spreads]
+    rows = []
+    for each in designs:
+        rows.append(_scores(each, make_worlds(each, worlds), priors, level, None).mean(axis=2))
+        if progress:
+            progress(len(rows) / len(designs))
+    return _table(rows, spread=[float(spread) for spread in spreads])
+
+
+def _check(worlds: int, most: int, level: float) -> None:
+    require_whole("worlds", worlds, _FEWEST_WORLDS, most)
+    require_between("level", level, 0.01, 0.999)
+    if worlds % 2:
+        raise InputError(f"worlds is {worlds}, but it must be even, because worlds come in pairs.")
+
+
+def _scores(design: Design, made: Worlds, priors: Priors, level: float, progress: Progress) -> Floats:
+    """Shape (measures, methods, units, pairs of worlds).
+
+    A pair's two errors share their bias and nothing else. So their product has the squared bias as its mean, half
+    their squared difference has the variance, and the two add up to the pair's mean squared error.
+    """
+    means, below = estimate_worlds(made.estimate, design.se, made.truth, priors, progress)
+    errors, covered = means - made.truth, (np.abs(below - 0.5) <= level / 2).astype(float)
+    first, second = errors[..., ::2], errors[..., 1::2]
+    squared, bias = (first**2 + second**2) / 2, first * second
+    # A raw estimate is the truth plus noise, so any bias found in it would be simulation error.
+    bias[0] = 0
+    return np.array([squared, bias, squared - bias, squared - squared[0], (covered[..., ::2] + covered[..., 1::2]) / 2])
+
+
+def _banded(scores: Floats, bands: Sequence[Ints], **per_unit: Floats) -> pd.DataFrame:
+    return _table(
+        [scores[:, :, band].mean(axis=2) for band in bands],
+        band=range(1, len(bands) + 1),
+        units=[len(band) for band in bands],
+        **{name: [values[band].mean() for band in bands] for name, values in per_unit.items()},
+    )
+
+
+def _table(cases: Sequence[Floats], **labels: Sequence[Any]) -> pd.DataFrame:
+    """A row for each case and method. Units of a world are not independent, but pairs of worlds are."""
+    scores = np.concatenate(cases, axis=1)
+    means = dict(zip(MEASURES, scores.mean(axis=2), strict=True))
+    errors = scores.std(axis=2, ddof=1) / math.sqrt(scores.shape[2])
+    # Chance can take the estimate of a tiny squared bias below zero.
+    means["bias_squared"] = np.maximum(means["bias_squared"], 0)
+    means["variance"] = means["squared_error"] - means["bias_squared"]
+    columns: dict[str, Any] = {name: np.repeat(values, len(METHODS)) for name, values in labels.items()}
+    columns["method"] = METHODS * len(cases)
+    for measure, error in zip(MEASURES, errors, strict=True):
+        columns |= {measure: means[measure], f"{measure}_se": error}
+    return pd.DataFrame(columns)

@@ -1,0 +1,61 @@
+"""One world, unit by unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shrinklab.arrays import Floats, Ints
+from shrinklab.data import Studies
+from shrinklab.marginals.base import COLUMNS
+from shrinklab.pooling import separate_estimates
+from shrinklab.posterior.base import Posterior
+from shrinklab.posterior.fitting import fit_priors
+from shrinklab.priors import Priors
+from shrinklab.simulation.checks import require_whole
+from shrinklab.simulation.design import Design, make_worlds
+from shrinklab.simulation.many import MOST_WORLDS
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    # A row for each unit, smallest first. Intervals are 95%; rank 1 is the highest, and ties share a rank.
+    units: pd.DataFrame
+    posterior: Posterior
+    # Mean squared errors.
+    raw_error: float
+    shrunken_error: float
+
+
+def one_world(design: Design, priors: Priors, world: int = 0) -> World:
+    """The world at this position, counted from 0, among those of `many_worlds`. Worlds 0 and 1 share their truths."""
+    require_whole("world", world, 0, MOST_WORLDS - 1)
+    made = make_worlds(design, world + 1)
+    data = Studies(made.estimate[:, world], design.se, [f"Unit {unit + 1}" for unit in range(design.units)])
+    truth, raw, posterior = made.truth[:, world], separate_estimates(data), fit_priors(data, priors)
+    shrunken = dict(zip(COLUMNS, posterior.describe("theta").T, strict=True))
+    raw_errors, shrunken_errors = (raw.estimate - truth) ** 2, (shrunken["mean"] - truth) ** 2
+    columns = {
+        "size": design.sizes,
+        "se": data.se,
+        "truth": truth,
+        "raw": raw.estimate,
+        "raw_low": raw.low,
+        "raw_high": raw.high,
+        "shrunken": shrunken["mean"],
+        "shrunken_low": shrunken["q2.5"],
+        "shrunken_high": shrunken["q97.5"],
+        "shrinkage": posterior.shrinkage,
+        "shrunken_closer": shrunken_errors < raw_errors,
+        "truth_rank": _ranks(truth),
+        "raw_rank": _ranks(raw.estimate),
+        "shrunken_rank": _ranks(shrunken["mean"]),
+    }
+    units = pd.DataFrame(columns, index=list(data.labels))
+    return World(units, posterior, float(raw_errors.mean()), float(shrunken_errors.mean()))
+
+
+def _ranks(values: Floats) -> Ints:
+    """Values that differ only by rounding, as completely pooled ones may, count as tied."""
+    higher: Ints = (values > values[:, None] + 1e-12 * np.abs(values).max()).sum(axis=1)
+    return 1 + higher

@@ -1,0 +1,72 @@
+"""The same test on real proportions: predict what happened later from what happened first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shrinklab.arrays import Floats
+from shrinklab.data import Column, Proportions
+from shrinklab.errors import InputError
+from shrinklab.pooling import pooled_estimate, separate_estimates
+from shrinklab.posterior.fitting import fit_priors, model_of
+from shrinklab.priors import Flat, Priors
+from shrinklab.simulation.methods import METHODS
+
+# From complete pooling to none, for any counts that Proportions takes.
+_LOG_SPREADS = (-16.0, 6.0)
+_ZOOMS, _ZOOM = 9, 4
+_OFFSETS = np.linspace(-1, 1, 25)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    # A row for each unit: `later`, and a column for each method.
+    units: pd.DataFrame
+    # By method, summed over the units.
+    squared_error: "pd.Series[float]"
+
+
+def predict_later(data: Proportions, later: Column, priors: Priors) -> Predictions:
+    """`later` holds each unit's later proportion, such as a batting average over the rest of the season."""
+    if not isinstance(data, Proportions):
+        raise InputError(f"data is a {type(data).__name__}, but it must be Proportions.")
+    if not data.trials.all():
+        raise InputError(f"Row {data.trials.argmin() + 1} has no trials, so it has no raw proportion to compare.")
+    outcomes = _outcomes(later, len(data))
+    posterior = fit_priors(data, priors)
+    pooled = pooled_estimate(data).estimate.repeat(len(data))
+    predictions = np.array(
+        [separate_estimates(data).estimate, pooled, _empirical_bayes(data), posterior.unit_means("theta")]
+    )
+    return Predictions(
+        pd.DataFrame(np.vstack([outcomes, predictions]).T, index=list(data.labels), columns=["later", *METHODS]),
+        pd.Series(((predictions - outcomes) ** 2).sum(axis=1), index=list(METHODS)),
+    )
+
+
+def _outcomes(later: Column, units: int) -> Floats:
+    problem = InputError(f"later must hold {units} proportions from 0 to 1, one for each unit.")
+    try:
+        outcomes = np.fromiter(later, dtype=float)
+    except (TypeError, ValueError):
+        raise problem from None
+    if len(outcomes) != units or not ((outcomes >= 0) & (outcomes <= 1)).all():
+        raise problem
+    return outcomes
+
+
+def _empirical_bayes(data: Proportions) -> Floats:
+    """Plug in the mu and spread of highest marginal likelihood, found on ever finer grids. No prior enters."""
+    model = model_of(data, Priors(mean=Flat(), spread=Flat()))
+    axis = model.axes[1]
+    centre = np.array([np.mean(_LOG_SPREADS), 0.0])
+    reach = np.array([np.ptp(_LOG_SPREADS) / 2, axis.span(1).high])
+    for _ in range(_ZOOMS):
+        log_spreads, positions = centre[:, None] + reach[:, None] * _OFFSETS
+        heights = model.given(log_spreads[:, None], axis.place(positions)[0][None]).log_likelihood()
+        row, column = np.unravel_index(heights.argmax(), heights.shape)
+        centre, reach = np.array([log_spreads[row], positions[column]]), reach / _ZOOM
+    given = model.given(centre[:1], axis.place(centre[1:])[0])
+    means: Floats = given.mean_of("theta", np.arange(len(data)))[:, 0]
+    return means
