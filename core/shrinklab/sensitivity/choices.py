@@ -1,0 +1,106 @@
+"""What to vary, and what to watch."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real as RealNumber
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from shrinklab.arrays import Floats
+from shrinklab.data import Data, Groups, Studies
+from shrinklab.defaults import scale_of
+from shrinklab.errors import InputError
+from shrinklab.marginals.base import Distribution
+from shrinklab.priors import Parameter, Prior, Priors, Role
+
+# Called with the share of the work that is done.
+Progress: TypeAlias = Callable[[float], None] | None
+Values: TypeAlias = Floats | Sequence[float]
+
+INTERVAL = np.array([0.025, 0.975])
+
+
+def finite_number(name: str, value: float) -> float:
+    if not isinstance(value, RealNumber) or not math.isfinite(value):
+        raise InputError(f"{name} is {value!r}, but it must be a finite number.")
+    return float(value)
+
+
+def number_list(name: str, values: Values) -> Floats:
+    problem = InputError(f"{name} must be a list of one or more numbers.")
+    try:
+        numbers = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise problem from None
+    if numbers.ndim != 1 or not numbers.size or np.isnan(numbers).any():
+        raise problem
+    return numbers
+
+
+def headline_names(data: Data) -> tuple[str, ...]:
+    """The rows of a posterior that its conclusions usually rest on."""
+    if isinstance(data, Groups):
+        return ("mu", "spread", "sigma", *("difference", "effect_size")[: 2 * (len(data) > 1)])
+    return ("mu", "spread", "new") if isinstance(data, Studies) else ("mu", "spread")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One figure from a posterior: a row's mean, its median, or the probability that it exceeds `threshold`."""
+
+    name: str
+    statistic: Literal["mean", "median", "probability"] = "mean"
+    threshold: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.statistic not in ("mean", "median", "probability"):
+            raise InputError(f"statistic is {self.statistic!r}, but it must be 'mean', 'median' or 'probability'.")
+        object.__setattr__(self, "threshold", finite_number("threshold", self.threshold))
+
+    @classmethod
+    def of(cls, choice: "Quantity | str") -> "Quantity":
+        return choice if isinstance(choice, Quantity) else cls(choice)
+
+    def read(self, distribution: Distribution) -> float:
+        """This statistic of `posterior[name]`."""
+        if self.statistic == "mean":
+            return distribution.mean
+        return distribution.quantile(0.5) if self.statistic == "median" else distribution.prob_above(self.threshold)
+
+
+@dataclass(frozen=True)
+class Hyperparameter:
+    """One parameter of one of the priors, such as ("spread", "shape")."""
+
+    role: Role
+    name: str
+
+    @classmethod
+    def all_of(cls, priors: Priors) -> tuple["Hyperparameter", ...]:
+        return tuple(cls(role, name) for role, prior in priors.by_role().items() for name in prior.parameters())
+
+    def prior(self, priors: Priors) -> Prior:
+        if self not in (known := self.all_of(priors)):
+            names = ", ".join(f"{choice.role} {choice.name}" for choice in known) or "none"
+            raise InputError(f"These priors have no hyperparameter {self.role} {self.name}. They have {names}.")
+        return priors.by_role()[self.role]
+
+    def parameter(self, priors: Priors) -> Parameter:
+        return self.prior(priors).parameters()[self.name]
+
+    def value(self, priors: Priors) -> float:
+        return self.prior(priors).values()[self.name]
+
+    def set(self, priors: Priors, value: float) -> Priors:
+        return priors.with_prior(self.role, self.prior(priors).with_values(**{self.name: value}))
+
+    def values(self, data: Data, priors: Priors, count: int = 50) -> Floats:
+        """The parameter's usual range on the data's scale; evenly spaced in logs where it must be positive."""
+        parameter, scale = self.parameter(priors), scale_of(data)
+        if parameter.kind == "location":
+            return scale.centre + scale.size * np.linspace(parameter.low, parameter.high, count)
+        if parameter.kind == "log":
+            return math.log(scale.size) + np.linspace(parameter.low, parameter.high, count)
+        return scale.size**parameter.power * np.geomspace(parameter.low, parameter.high, count)

@@ -1,0 +1,76 @@
+"""Several named priors side by side."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shrinklab.arrays import exp_or_inf
+from shrinklab.data import Data
+from shrinklab.defaults import scale_of
+from shrinklab.errors import InputError
+from shrinklab.marginals.base import COLUMNS
+from shrinklab.posterior.fitting import check_priors, fit_priors
+from shrinklab.priors import GammaOnPrecision, HalfCauchy, HalfNormal, LogNormal, Priors, Uniform
+from shrinklab.sensitivity.choices import Progress, headline_names
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    # Indexed by (prior, quantity), with the columns of `Posterior.summary()`.
+    summary: pd.DataFrame
+    # Indexed by prior: log_evidence, evidence_ratio (to the reference), and problem ("" if it could be fitted).
+    evidence: pd.DataFrame
+    # The first prior that has an evidence.
+    reference: str | None
+
+
+def compare(
+    data: Data, priors: Mapping[str, Priors], names: Sequence[str] | None = None, *, progress: Progress = None
+) -> Comparison:
+    """The rows in `names`, by default the headline ones, under each prior. One that cannot be fitted has NaNs."""
+    if not priors:
+        raise InputError("There are no priors to compare.")
+    names = headline_names(data) if names is None else names
+    figures = np.full((len(priors), len(names), len(COLUMNS)), np.nan)
+    log_evidence, problems = dict.fromkeys(priors, math.nan), dict.fromkeys(priors, "")
+    for index, (label, choice) in enumerate(priors.items()):
+        check_priors(data, choice)
+        try:
+            posterior = fit_priors(data, choice)
+        except InputError as error:
+            problems[label] = str(error)
+        else:
+            log_evidence[label] = posterior.log_evidence
+            for row, name in enumerate(names):
+                figures[index, row] = posterior.describe(*posterior.locate(name))[0]
+        if progress:
+            progress((index + 1) / len(priors))
+    reference = next((label for label, value in log_evidence.items() if math.isfinite(value)), None)
+    logs = np.array(list(log_evidence.values()))
+    ratios = exp_or_inf(logs - (math.nan if reference is None else log_evidence[reference]))
+    rows = pd.MultiIndex.from_product([list(priors), list(names)], names=["prior", "quantity"])
+    return Comparison(
+        pd.DataFrame(figures.reshape(-1, len(COLUMNS)), index=rows, columns=list(COLUMNS)),
+        pd.DataFrame(
+            {"log_evidence": logs, "evidence_ratio": ratios, "problem": list(problems.values())},
+            index=pd.Index(list(priors), name="prior"),
+        ),
+        reference,
+    )
+
+
+def common_priors(data: Data, priors: Priors) -> dict[str, Priors]:
+    """Six common priors on the spread, on the data's scale. The other priors stay as they are."""
+    size = scale_of(data).size
+    spreads = {
+        "Half-normal": HalfNormal.typical(size),
+        "Narrow half-normal": HalfNormal.typical(size / 4),
+        "Half-Cauchy": HalfCauchy.typical(size),
+        "Log-normal": LogNormal(log_mean=math.log(size / 2), log_sd=1),
+        "Uniform": Uniform.typical(size),
+        "Vague gamma": GammaOnPrecision(shape=0.001, rate=0.001 * size**2),
+    }
+    return {name: priors.with_prior("spread", spread) for name, spread in spreads.items()}

@@ -1,0 +1,87 @@
+"""What each unit does to the conclusions, found by fitting without it."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from shrinklab.arrays import Floats, Ints
+from shrinklab.data import Data, Groups, Studies
+from shrinklab.errors import InputError
+from shrinklab.posterior import Posterior
+from shrinklab.posterior.fitting import fit_priors
+from shrinklab.priors import Priors
+from shrinklab.sensitivity.choices import INTERVAL, Progress, finite_number
+
+_COLUMNS = ["mean", "q2.5", "q97.5", "prob_above", "spread_median"]
+_USUAL_MOST = 100
+# Each refit takes time in proportion to the units, so larger data get fewer of them.
+_UNITS_REFITTED = 200_000
+_LEAST_MOST = 20
+
+
+@dataclass(frozen=True, eq=False)
+class LeaveOneOut:
+    # Indexed by the number of the unit left out, from 1: its label, then mu's mean, q2.5, q97.5 and prob_above,
+    # spread_median, and problem ("" if the rest could be fitted).
+    table: pd.DataFrame
+    # The same figures with every unit in.
+    full: "pd.Series[float]"
+    # False if the table holds only the units that are likely to matter most.
+    complete: bool
+
+
+def leave_one_out(
+    data: Data, priors: Priors, threshold: float = 0, *, most: int | None = None, progress: Progress = None
+) -> LeaveOneOut:
+    """Refit without each unit in turn, or without each of the `most` most influential. The priors stay as they are."""
+    threshold = finite_number("threshold", threshold)
+    if len(data) < 2:
+        raise InputError("Leaving one unit out needs at least two units.")
+    if most is None:
+        most = min(_USUAL_MOST, max(_LEAST_MOST, _UNITS_REFITTED // len(data)))
+    if not isinstance(most, Integral) or most < 1:
+        raise InputError(f"most is {most!r}, but it must be a whole number, 1 or more.")
+    posterior, everyone = fit_priors(data, priors), np.arange(len(data))
+    estimates, *others = _columns(data)
+    units = everyone if len(data) <= most else _most_influential(posterior, estimates, most)
+    # Identical units have identical influence.
+    keys = [tuple(row) for row in np.column_stack([estimates, *others])[units]]
+    found: dict[tuple[float, ...], tuple[float | str, ...]] = {}
+    for done, (unit, key) in enumerate(zip(units, keys, strict=True), start=1):
+        if key not in found:
+            try:
+                found[key] = (*_figures(fit_priors(data.take(np.delete(everyone, unit)), priors), threshold), "")
+            except InputError as error:
+                found[key] = (*[np.nan] * len(_COLUMNS), str(error))
+        if progress:
+            progress(done / len(units))
+    table = pd.DataFrame(
+        [(data.labels[unit], *found[key]) for unit, key in zip(units, keys, strict=True)],
+        index=pd.Index(units + 1, name="unit"),
+        columns=["label", *_COLUMNS, "problem"],
+    )
+    return LeaveOneOut(table, pd.Series(_figures(posterior, threshold), index=_COLUMNS), len(units) == len(data))
+
+
+def _figures(posterior: Posterior, threshold: float) -> list[float]:
+    mu = posterior["mu"]
+    return [mu.mean, *mu.quantile(INTERVAL), mu.prob_above(threshold), posterior["spread"].quantile(0.5)]
+
+
+def _columns(data: Data) -> list[Floats]:
+    """Each unit's own estimate, then whatever else tells units apart."""
+    if isinstance(data, Studies):
+        return [data.estimate, data.se]
+    if isinstance(data, Groups):
+        return [data.mean, data.n, data.sd]
+    return [data.successes / np.maximum(data.trials, 1), data.trials]
+
+
+def _most_influential(posterior: Posterior, estimates: Floats, count: int) -> Ints:
+    """To first order, a unit pulls mu by its weighted residual, and the spread by its standardised one."""
+    weight = posterior.shrinkage * np.exp(-2 * posterior.model.log_noise)
+    residual = np.abs(estimates - posterior["mu"].quantile(0.5))
+    by_turns = np.column_stack([np.argsort(-residual * weight), np.argsort(-residual * np.sqrt(weight))]).ravel()
+    return np.sort(pd.unique(by_turns)[:count])

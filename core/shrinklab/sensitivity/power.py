@@ -1,0 +1,126 @@
+"""Power-scaling sensitivity (Kallioinen, Paananen, Bürkner and Vehtari 2023, Statistics and Computing 34:57)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from shrinklab.arrays import Floats
+from shrinklab.data import Data
+from shrinklab.errors import InputError
+from shrinklab.marginals.base import Distribution
+from shrinklab.posterior import Posterior
+from shrinklab.posterior.fitting import fit_priors
+from shrinklab.priors import Priors, Role
+from shrinklab.sensitivity.choices import INTERVAL, Progress, Values, headline_names, number_list
+from shrinklab.sensitivity.tempering import with_likelihood_power, with_prior_power
+
+THRESHOLD = 0.05
+_NUDGE = 1.01
+# The distance is an integral over the range of a sample. This is the range that 4,000 draws are expected to span.
+_OUTSIDE = 1 / 4001
+_LEVELS = special.ndtr(np.linspace(1, -1, 13) * special.ndtri(_OUTSIDE))
+_POINTS_BETWEEN = 4
+
+DIAGNOSES = {
+    "conflict": "Both the prior and the data move this result. They may be pulling in different directions.",
+    "prior": "The prior moves this result and the data hardly do: the prior is strong, or the data say little.",
+    "data": "The data move this result and the prior hardly does.",
+    "neither": "Neither a slightly stronger prior nor slightly stronger data would move this result.",
+    "unknown": "The posterior's tails are too heavy to measure this.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PowerScaling:
+    # Indexed by quantity: prior and likelihood sensitivities, verdict (a key of DIAGNOSES) and diagnosis (its words).
+    table: pd.DataFrame
+    # Columns: quantity, component ("prior" or "likelihood"), power, mean, q2.5, q97.5. NaN where improper.
+    curves: pd.DataFrame
+    threshold: float = THRESHOLD
+
+
+def power_scaling(
+    data: Data,
+    priors: Priors,
+    names: Sequence[str] | None = None,
+    *,
+    roles: Sequence[Role] | None = None,
+    powers: Values = (0.8, 1, 1.25),
+    progress: Progress = None,
+) -> PowerScaling:
+    """How fast each row's posterior moves as the priors in `roles` (by default all), or the likelihood, gain weight."""
+    base = fit_priors(data, priors)
+    names = list(headline_names(data) if names is None else names)
+    scaled = set(priors.by_role() if roles is None else roles)
+    if unknown := scaled - set(priors.by_role()):
+        raise InputError(f"These data have no {unknown.pop()} prior.")
+    charted = number_list("powers", powers)
+    if not ((charted >= 0.01) & (charted <= 100)).all():
+        raise InputError("Each power must lie between 0.01 and 100.")
+    points = {name: _points(base[name]) for name in names}
+    cdfs = {name: base[name].cdf(at) for name, at in points.items()}
+    unscaled = {name: _figures(base[name]) for name in names}
+
+    def tempered(component: str, power: float) -> Posterior | None:
+        if component == "prior":
+            return with_prior_power(base, scaled, power, names)
+        return with_likelihood_power(base, power, names)
+
+    sensitivities, curves = {}, []
+    for done, component in enumerate(("prior", "likelihood"), start=1):
+        nudged = [tempered(component, power) for power in (1 / _NUDGE, _NUDGE)]
+        sensitivities[component] = [
+            sum(math.inf if other is None else _distance(at, cdfs[name], other[name].cdf(at)) for other in nudged)
+            / (2 * math.log2(_NUDGE))
+            for name, at in points.items()
+        ]
+        for power in charted:
+            other = base if power == 1 else tempered(component, power)
+            for name in points:
+                figures = unscaled[name] if other is base else _figures(None if other is None else other[name])
+                curves.append((name, component, power, *figures))
+        if progress:
+            progress(done / 2)
+    verdicts = [_verdict(*pair) for pair in zip(*sensitivities.values(), strict=True)]
+    words = {"verdict": verdicts, "diagnosis": [DIAGNOSES[verdict] for verdict in verdicts]}
+    return PowerScaling(
+        pd.DataFrame({**sensitivities, **words}, index=pd.Index(list(points), name="quantity")),
+        pd.DataFrame(curves, columns=["quantity", "component", "power", "mean", "q2.5", "q97.5"]),
+    )
+
+
+def _figures(distribution: Distribution | None) -> list[float]:
+    return [math.nan] * 3 if distribution is None else [distribution.mean, *distribution.quantile(INTERVAL)]
+
+
+def _points(distribution: Distribution) -> Floats:
+    knots = distribution.quantile(_LEVELS)
+    if not np.isfinite(knots).all():
+        return np.empty(0)
+    fine = np.linspace(0, len(knots) - 1, _POINTS_BETWEEN * (len(knots) - 1) + 1)
+    return np.interp(fine, np.arange(len(knots)), knots)
+
+
+def _distance(points: Floats, first: Floats, second: Floats) -> float:
+    """The cumulative Jensen-Shannon distance between two CDFs: the larger of it for the quantity and its negative."""
+    if not len(points):
+        return math.nan
+    if points[0] == points[-1]:
+        return 0.0
+    p, q = np.array([first, 1 - first]), np.array([second, 1 - second])
+    divergence = (special.rel_entr(p, (p + q) / 2) + special.rel_entr(q, (p + q) / 2)) / math.log(2)
+    share = (points - points[0]) / (points[-1] - points[0])
+    ratios = np.trapezoid(divergence, share) / np.maximum(np.trapezoid(p + q, share), 1e-300)
+    return math.sqrt(max(0.0, float(np.max(ratios))))
+
+
+def _verdict(prior: float, likelihood: float) -> str:
+    if math.isnan(prior + likelihood):
+        return "unknown"
+    if prior >= THRESHOLD:
+        return "conflict" if likelihood >= THRESHOLD else "prior"
+    return "data" if likelihood >= THRESHOLD else "neither"

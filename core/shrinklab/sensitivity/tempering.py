@@ -1,0 +1,98 @@
+"""Posteriors whose priors or likelihood are raised to a power."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from shrinklab.arrays import Floats, Real
+from shrinklab.errors import InputError
+from shrinklab.models.base import POWERS
+from shrinklab.posterior import Posterior
+from shrinklab.posterior.fitting import model_of, posterior_on
+from shrinklab.priors import Beta, Fixed, Flat, Normal, Prior, Priors, Role, SpreadPrior, Uniform
+
+_KERNEL_ONLY = "A prior raised to a power is known only up to a constant."
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Raised(SpreadPrior):
+    """The density of SD ** stated_power, raised to a power. It need not have a finite total."""
+
+    title = "Power-scaled"
+    proper = False
+    base: SpreadPrior
+    power: float
+
+    def __post_init__(self) -> None:
+        """The base prior has been checked already."""
+
+    @property
+    def _jacobian_left(self) -> float:
+        """The change of variable to log(SD) is no part of the stated density, so it is not raised with it."""
+        return (1 - self.power) * self.base.stated_power
+
+    def log_density(self, log_sd: Floats) -> Floats:
+        return self.power * self.base.log_density(log_sd) + self._jacobian_left * log_sd
+
+    @property
+    def low_tail(self) -> Real:
+        return self.power * self.base.low_tail + self._jacobian_left
+
+    @property
+    def high_tail(self) -> Real:
+        return self.power * self.base.high_tail - self._jacobian_left
+
+    @property
+    def landmarks(self) -> tuple[Real, ...]:
+        return self.base.landmarks
+
+    @classmethod
+    def typical(cls, scale: float) -> Self:
+        raise InputError(_KERNEL_ONLY)
+
+    def cdf_at_log(self, log_sd: Floats) -> Floats:
+        raise InputError(_KERNEL_ONLY)
+
+    def log_quantile(self, probability: Floats) -> Floats:
+        raise InputError(_KERNEL_ONLY)
+
+
+def _raised(prior: Prior, power: float) -> Prior | None:
+    """None if the result piles infinite weight against a bound."""
+    if isinstance(prior, Flat | Uniform | Fixed):
+        return prior
+    if isinstance(prior, Normal):
+        return prior.with_values(sd=prior.sd / math.sqrt(power))
+    if isinstance(prior, Beta):
+        a, b = (power * (count - 1) + 1 for count in (prior.a, prior.b))
+        return Beta(a=a, b=b) if min(a, b) > 0 else None
+    assert isinstance(prior, SpreadPrior)
+    return _Raised(base=prior, power=power)
+
+
+def with_prior_power(base: Posterior, roles: Collection[Role], power: float, names: list[str]) -> Posterior | None:
+    """None if it is improper. Only the means and quantiles of `names` can be relied on."""
+    priors = base.priors
+    for role in roles:
+        if (prior := _raised(base.priors.by_role()[role], power)) is None:
+            return None
+        priors = priors.with_prior(role, prior)
+    # No data can rule out a spread of zero.
+    return _fit(base, priors, 1, names) if priors.spread.low_tail > 0 else None
+
+
+def with_likelihood_power(base: Posterior, power: float, names: list[str]) -> Posterior | None:
+    return _fit(base, base.priors, power, names)
+
+
+def _fit(base: Posterior, priors: Priors, power: float, names: list[str]) -> Posterior | None:
+    model = model_of(base.data, priors, power)
+    if not model.tails.converges():
+        return None
+    tilts = [tilt for name in names if (tilt := (POWERS | {"effect_size": (0, -1)}).get(name))]
+    known = (isinstance(priors.spread, Fixed), isinstance(priors.within, Fixed))
+    grid = model.integrate([tilt for tilt in tilts if model.tails.converges(*tilt) and not known[not tilt[0]]])
+    # Shrinkage stays the same function of the spread, with the real data's noise.
+    model.log_noise = base.model.log_noise
+    return posterior_on(base.data, model, grid)
