@@ -1,6 +1,6 @@
 """How each sampler spells each prior family. A new family needs one entry in `SPELLINGS`.
 
-Entries are format strings. `{x}` is the quantity's name, `{start}` and `{width}` are those of its `Unknown`, and the
+Entries are format strings. `{x}` is the quantity's name, `{centre}` and `{width}` are those of its `Unknown`, and the
 prior's arguments go by their own names.
 """
 
@@ -13,8 +13,6 @@ from shrinklab.export.scripts.model import Unknown
 
 # A stand-in for a flat prior reaches this many posterior widths.
 _STAND_IN_REACH = 10_000
-# Beyond this ratio of the prior's largest precisions to the posterior's usual ones, JAGS's slice sampler crawls.
-_WIDEST_PRECISION_RANGE = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +23,10 @@ class Spelling:
     stan_parameters: str = "real<lower=0> {x};"
     # Stan keeps definitions in a block of their own.
     stan_definition: str = ""
-    # Starting values of the sampled variables, in arithmetic that R and Python read alike.
-    starts: Mapping[str, str] = field(default_factory=lambda: {"{x}": "{start}"})
+    # The sampled variables' starting values, from the quantity's, in arithmetic that R and Python read alike.
+    starts: Mapping[str, str] = field(default_factory=lambda: {"{x}": "{x}"})
     # Replaces `starts` where JAGS samples other variables.
-    jags_starts: Mapping[str, str] | None = None
+    jags_starts: Mapping[str, str] = field(default_factory=dict)
     # The same prior, spelled otherwise for the cases that need it.
     variant: tuple[Callable[[Unknown], bool], "Spelling"] | None = None
 
@@ -53,15 +51,11 @@ def _is_mean(unknown: Unknown) -> bool:
 
 
 def _piles_up_at_zero(unknown: Unknown) -> bool:
-    return unknown.prior.values()["shape"] < 1
+    """A gamma of small shape has a spike at zero, where samplers crawl unless the data keep them away."""
+    return unknown.prior.values()["shape"] < 1 and unknown.sprawls
 
 
-def _spans_many_precisions(unknown: Unknown) -> bool:
-    usual_variance = (unknown.start + unknown.width) ** 2
-    return _piles_up_at_zero(unknown) and usual_variance > _WIDEST_PRECISION_RANGE * unknown.prior.values()["rate"]
-
-
-_STAN_LOCATION = "real<offset={start}, multiplier={width}> {x};  // these set the sampler's units, not the prior"
+_STAN_LOCATION = "real<offset={centre}, multiplier={width}> {x};  // these set the sampler's units, not the prior"
 _PRODUCT = "Gamma(shape, rate) is Gamma(shape + 1, rate) * Uniform(0, 1)^(1 / shape), which mixes better near zero."
 
 _GAMMA_ON_PRECISION = Spelling(
@@ -71,7 +65,7 @@ _GAMMA_ON_PRECISION = Spelling(
     stan_definition="real {x} = inv_sqrt({x}_precision);",
     pymc='{x}_precision = pm.Gamma("{x}_precision", alpha={shape}, beta={rate})  # shape and rate\n'
     '{x} = pm.Deterministic("{x}", {x}_precision**-0.5)',
-    starts={"{x}_precision": "{start} ** -2"},
+    starts={"{x}_precision": "{x} ** -2"},
 )
 _GAMMA_ON_PRECISION_AS_PRODUCT = replace(
     _GAMMA_ON_PRECISION,
@@ -80,7 +74,7 @@ _GAMMA_ON_PRECISION_AS_PRODUCT = replace(
     "{x}_uniform ~ dunif(0, 1)\n"
     "{x}_precision <- {x}_gamma * {x}_uniform^(1 / {shape})\n"
     "{x} <- 1 / sqrt(max({x}_precision, 1e-300))",
-    jags_starts={"{x}_gamma": "1 / {rate}", "{x}_uniform": "({rate} / ({rate} + {start} ** 2)) ** {shape}"},
+    jags_starts={"{x}_gamma": "1 / {rate}", "{x}_uniform": "({rate} / ({rate} + {x} ** 2)) ** {shape}"},
 )
 _GAMMA_ON_SD_AS_PRODUCT = Spelling(
     jags=f"# {_PRODUCT}\n"
@@ -95,13 +89,13 @@ _GAMMA_ON_SD_AS_PRODUCT = Spelling(
     '{x}_uniform = pm.Uniform("{x}_uniform", lower=0, upper=1)\n'
     '{x} = pm.Deterministic("{x}", {x}_gamma * {x}_uniform ** (1 / {shape}))',
     starts={
-        "{x}_gamma": "{start} + 1 / {rate}",
-        "{x}_uniform": "({start} / (2 * {start} + 1 / {rate})) ** {shape}",
+        "{x}_gamma": "{x} + 1 / {rate}",
+        "{x}_uniform": "({x} / (2 * {x} + 1 / {rate})) ** {shape}",
     },
 )
 _FLAT_ON_MEAN = Spelling(
     jags="# JAGS has no flat prior. This stand-in is thousands of times wider than the posterior.\n"
-    "{x} ~ dunif({start} - {reach}, {start} + {reach})",
+    "{x} ~ dnorm({centre}, 1 / {reach}^2)",
     stan="// {x} has no statement here, which gives it a flat prior.",
     stan_parameters=_STAN_LOCATION,
     pymc='{x} = pm.Flat("{x}")',
@@ -120,9 +114,7 @@ SPELLINGS: Mapping[type[priors.Prior], Spelling] = {
         stan_parameters="real<lower=0, upper=1> {x};",
         pymc='{x} = pm.Beta("{x}", alpha={a}, beta={b})',
     ),
-    priors.GammaOnPrecision: replace(
-        _GAMMA_ON_PRECISION, variant=(_spans_many_precisions, _GAMMA_ON_PRECISION_AS_PRODUCT)
-    ),
+    priors.GammaOnPrecision: replace(_GAMMA_ON_PRECISION, variant=(_piles_up_at_zero, _GAMMA_ON_PRECISION_AS_PRODUCT)),
     priors.GammaOnSD: Spelling(
         jags="{x} ~ dgamma({shape}, {rate})  # shape and rate, on the SD itself",
         stan="{x} ~ gamma({shape}, {rate});  // shape and rate, on the SD itself",
@@ -157,7 +149,7 @@ SPELLINGS: Mapping[type[priors.Prior], Spelling] = {
     ),
     priors.Flat: Spelling(
         jags="# JAGS has no flat prior. This stand-in is thousands of times wider than the posterior.\n"
-        "{x} ~ dunif(0, {start} + {reach})",
+        "{x} ~ dunif(0, {reach})",
         stan="// {x} has no statement here, which gives it a flat prior on the SD itself.",
         pymc='{x} = pm.HalfFlat("{x}")  # flat on the SD itself',
         variant=(_is_mean, _FLAT_ON_MEAN),
@@ -179,7 +171,8 @@ def spell(unknown: Unknown) -> Spelling:
     if spelling.variant is not None:
         applies, variant = spelling.variant
         spelling = variant if applies(unknown) else spelling
-    reach = f"{_STAND_IN_REACH * unknown.width:.2g}"
+    size = unknown.width if _is_mean(unknown) else unknown.centre + unknown.width
+    reach = f"{_STAND_IN_REACH * size:.1g}"
     return spelling.filled(
-        {"x": unknown.name, "start": unknown.start, "width": unknown.width, "reach": reach, **unknown.prior.values()}
+        {"x": unknown.name, "centre": unknown.centre, "width": unknown.width, "reach": reach, **unknown.prior.values()}
     )

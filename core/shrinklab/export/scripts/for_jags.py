@@ -1,18 +1,23 @@
 """The R script that runs JAGS through rjags."""
 
+import math
+
 from shrinklab.data import Data, Groups, Proportions, Studies
+from shrinklab.defaults import scale_of
 from shrinklab.export.scripts.families import spell
-from shrinklab.export.scripts.literals import INDENT, lines, numbers, r_string, r_vector
+from shrinklab.export.scripts.literals import lines, numbers, r_string, r_vector
 from shrinklab.export.scripts.model import (
     CHAINS,
     CONCENTRATION_NOTE,
     SAMPLING_NOTE,
     SEED,
+    STARTS_NOTE,
     Model,
     concentration_limit,
 )
 
 _DRAWS_PER_CHAIN = 5000
+_FEW_UNITS = 30
 
 
 def _normal_units(estimate: str, variance: str) -> str:
@@ -68,13 +73,46 @@ def _preparation_and_likelihood(data: Data) -> tuple[str, str]:
     )
 
 
+def _working_unit(data: Data) -> float:
+    """JAGS's slice sampler starts with steps of 1, and its compiler takes constants under about 1e-15 for equal."""
+    size = scale_of(data).size
+    return 1 if 0.01 <= size <= 1000 else float(f"1e{round(math.log10(size))}")
+
+
+def _change_of_units(model: Model, unit: float) -> str:
+    measured = r_vector(r_string(name) for name in model.sampler_columns() if name != "n")
+    return f"""
+# JAGS goes wrong with very large or very small numbers. So the data are divided by this factor, the priors
+# in the model above are converted to match, and the draws are converted back.
+factor <- {unit:g}
+for (name in {measured}) data[[name]] <- data[[name]] / factor"""
+
+
+def _starts(model: Model) -> str:
+    names = ", ".join(unknown.name for unknown in model.sampled)
+    starts = (f"{name} = {start}," for unknown in model.sampled for name, start in spell(unknown).jags_starts.items())
+    values = (f"{unknown.name} = {r_vector(map(repr, unknown.starts))}," for unknown in model.sampled)
+    return f"""\
+{STARTS_NOTE}
+start_at <- function({names}, seed) list(
+{lines(*starts, depth=1)}
+    .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed
+)
+inits <- Map(
+    start_at,
+{lines(*values, depth=1)}
+    seed = {SEED}:{SEED + CHAINS - 1}
+)"""
+
+
 def write(model: Model) -> str:
-    spellings = [spell(unknown) for unknown in model.unknowns]
+    unit = _working_unit(model.data)
+    converted = model if unit == 1 else model.in_units_of(unit)
+    # The slice sampler wanders slowly through a long tail.
+    thin = 10 if any(unknown.has_long_tail for unknown in model.sampled) and len(model.data) <= _FEW_UNITS else 1
+    iterations = thin * model.draws_per_chain(_DRAWS_PER_CHAIN)
     preparation, likelihood = _preparation_and_likelihood(model.data)
-    columns = ",\n".join(
-        f"{INDENT}{name} = {r_vector(numbers(column))}" for name, column in model.sampler_columns().items()
-    )
-    starts = (f"{name} = {start}" for spelling in spellings for name, start in (spelling.jags_starts or {}).items())
+    columns = ",\n".join(f"{name} = {r_vector(numbers(column))}" for name, column in model.sampler_columns().items())
     return f"""\
 {model.heading("Rscript", "JAGS 4 and the R package rjags")}
 #
@@ -84,26 +122,24 @@ library(rjags)
 
 code <- "
 model {{
-{lines(*(spelling.jags for spelling in spellings), depth=1)}
+{lines(*(spell(unknown).jags for unknown in converted.unknowns), depth=1)}
 
 {lines(likelihood, depth=1)}
 }}
 "
 
 data <- list(
-{columns}
+{lines(columns, depth=1)}
 )
 labels <- {r_vector(map(r_string, model.data.labels))}
-{lines("data$units <- length(labels)", preparation)}
+{lines("data$units <- length(labels)", "" if unit == 1 else _change_of_units(model, unit), preparation)}
 
-start <- list({", ".join(starts)})  # where the chains begin
-seeded <- function(seed) c(start, .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed)
-inits <- lapply({SEED}:{SEED + CHAINS - 1}, seeded)
+{_starts(converted)}
 model <- jags.model(textConnection(code), data, inits, n.chains = length(inits), n.adapt = 1000, quiet = TRUE)
 shared <- {r_vector(map(r_string, model.names))}
-chains <- coda.samples(model, c(shared, "theta"), {model.draws_per_chain(_DRAWS_PER_CHAIN)}, progress.bar = "none")
+chains <- coda.samples(model, c(shared, "theta"), n.iter = {iterations}, thin = {thin}, progress.bar = "none")
 
-draws <- as.matrix(chains)
+draws <- as.matrix(chains){"" if unit == 1 else " * factor"}
 colnames(draws)[colnames(draws) == "theta"] <- "theta[1]"  # a single unit comes without its index
 draws <- draws[, c(shared, sprintf("theta[%d]", seq_along(labels)))]
 describe <- function(x) c(
@@ -111,7 +147,7 @@ describe <- function(x) c(
     sd = sd(x),
     setNames(quantile(x, c(0.025, 0.5, 0.975)), c("q2.5", "median", "q97.5")),
     prob_positive = mean(x > 0),
-    ess = if (isTRUE(sd(x) > 0)) round(effectiveSize(scale(x))[[1]]) else NA
+    ess = if (max(x) > min(x)) round(effectiveSize(rank(x))[[1]]) else NA
 )
 figures <- formatC(t(apply(draws, 2, describe)), digits = {model.printed_digits}, format = "g")
 options(width = 10000, max.print = 1e7)

@@ -63,6 +63,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 {data_and_starts(model)}
+
 {", ".join(model.sampler_columns())} = (np.array(column) for column in data.values())
 
 with pm.Model():
@@ -74,7 +75,7 @@ with pm.Model():
         draws={model.draws_per_chain(_DRAWS_PER_CHAIN)},
         chains={CHAINS},
         cores=1,
-        initvals=start,
+        initvals=starts,
         init="adapt_diag",  # the default adds jitter that ignores the data's units
         target_accept=0.95,
         random_seed={SEED},

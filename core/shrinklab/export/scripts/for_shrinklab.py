@@ -1,12 +1,13 @@
 """The script for shrinklab itself."""
 
-from shrinklab.export.scripts.literals import lines, numbers, python_list
+from shrinklab.export.scripts.literals import lines, numbers, python_list, python_string
 from shrinklab.export.scripts.model import SEED, Model
 from shrinklab.export.scripts.python_parts import print_summary
 
 
 def write(model: Model) -> str:
     columns = (f"{name}={python_list(numbers(column))}," for name, column in model.columns().items())
+    labels = f"labels={python_list(map(python_string, model.data.labels))},"
     priors = (f"{argument}=sl.{prior!r}," for argument, prior in model.priors.as_arguments().items())
     return f"""\
 {model.heading("python", "shrinklab")}
@@ -14,8 +15,7 @@ def write(model: Model) -> str:
 import shrinklab as sl
 
 data = sl.{type(model.data).__name__}(
-{lines(*(f"    {column}" for column in columns))}
-    labels={python_list(map(repr, model.data.labels))},
+{lines(*columns, labels, depth=1)}
 )
 # Normals take an SD, never a precision. Gammas take a rate, never a scale.
 posterior = sl.fit(

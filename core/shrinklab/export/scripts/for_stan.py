@@ -76,7 +76,7 @@ def _program(model: Model) -> str:
 
 def write(model: Model) -> str:
     return f'''\
-{model.heading("python", "CmdStanPy and CmdStan 2.33 or later")}
+{model.heading("python", "CmdStanPy 1.2 or later, with CmdStan")}
 #
 {SAMPLING_NOTE}
 
@@ -97,7 +97,7 @@ with tempfile.TemporaryDirectory() as folder:
     file.write_text(code)
     fit = CmdStanModel(stan_file=file).sample(
         data={{"units": len(labels)}} | {{name: [float(x) for x in column] for name, column in data.items()}},
-        inits=start,
+        inits=starts,
         chains={CHAINS},
         parallel_chains=1,
         iter_sampling={model.draws_per_chain(_DRAWS_PER_CHAIN)},

@@ -1,5 +1,6 @@
 """Numbers and labels as source code. Labels reach a script only through here, and only as string literals."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from shrinklab.arrays import Floats, Ints
 
 _LINE_WIDTH = 100
-INDENT = "    "
+_INDENT = "    "
 
 
 def numbers(values: Floats | Ints | float) -> list[str]:
@@ -15,22 +16,28 @@ def numbers(values: Floats | Ints | float) -> list[str]:
     return [repr(value) for value in np.atleast_1d(values).tolist()]
 
 
+def _writable(text: str) -> str:
+    """Without NULs, which R's strings cannot hold, and halves of surrogate pairs, which nothing can print."""
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+
+
+def python_string(text: str) -> str:
+    return repr(_writable(text))
+
+
 def _r_character(character: str) -> str:
     if character in '"\\':
         return "\\" + character
-    if " " <= character <= "~":
-        return character
-    # Escapes mean the same in every locale. R's strings can hold neither NUL nor half of a surrogate pair.
-    unwritable = character == "\0" or "\ud800" <= character <= "\udfff"
-    return f"\\U{{{0xFFFD if unwritable else ord(character):x}}}"
+    # Escapes mean the same in every locale.
+    return character if " " <= character <= "~" else f"\\U{{{ord(character):x}}}"
 
 
 def r_string(text: str) -> str:
-    return '"' + "".join(map(_r_character, text)) + '"'
+    return '"' + "".join(map(_r_character, _writable(text))) + '"'
 
 
 def _enclosed(opening: str, items: Iterable[str], closing: str) -> str:
-    """A value one indent deep. Long ones break between items, never inside a string."""
+    """Long values break between items, never inside a string."""
     rows: list[str] = []
     for item in items:
         if rows and len(rows[-1]) + len(item) < _LINE_WIDTH:
@@ -39,7 +46,7 @@ def _enclosed(opening: str, items: Iterable[str], closing: str) -> str:
             rows.append(item)
     if len(rows) == 1:
         return opening + rows[0] + closing
-    return f"{opening}\n" + ",\n".join(2 * INDENT + row for row in rows) + f"\n{INDENT}{closing}"
+    return f"{opening}\n" + ",\n".join(_INDENT + row for row in rows) + f"\n{closing}"
 
 
 def python_list(items: Iterable[str]) -> str:
@@ -52,4 +59,4 @@ def r_vector(items: Iterable[str]) -> str:
 
 def lines(*parts: str, depth: int = 0) -> str:
     """The lines of all the parts, indented. Empty parts are left out."""
-    return "\n".join(depth * INDENT + line for part in parts if part for line in part.strip("\n").split("\n"))
+    return "\n".join(depth * _INDENT + line for part in parts if part for line in part.strip("\n").split("\n"))

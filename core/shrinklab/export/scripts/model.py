@@ -1,28 +1,35 @@
 """What every language needs to know about one data set and its priors."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-import shrinklab as sl
 from shrinklab.arrays import Floats, Ints
 from shrinklab.data import Data, Groups, Proportions, Studies
 from shrinklab.export.scripts.literals import lines
-from shrinklab.priors import Beta, Flat, Prior, Priors, Role
+from shrinklab.marginals.base import Distribution
+from shrinklab.posterior.fitting import fit
+from shrinklab.priors import Beta, Fixed, Flat, Prior, Priors, Role
 
 SEED = 1
-CHAINS = 4
+# Each chain starts at one of these quantiles of the exact posterior.
+_START_LEVELS = (0.025, 0.3, 0.7, 0.975)
+CHAINS = len(_START_LEVELS)
 
 Name: TypeAlias = Literal["mu", "spread", "sigma"]
 _NAMES: dict[Role, Name] = {"mean": "mu", "spread": "spread", "within": "sigma"}
 _MOST_STORED_VALUES = 10_000_000
+_HUGE = 1e100
 
 _NORMAL_EFFECTS = "theta[i] ~ Normal(mean mu, SD spread)"
 _STATEMENTS = {
     Studies: ("estimate[i] ~ Normal(mean theta[i], SD se[i])", _NORMAL_EFFECTS),
-    Groups: ("each value in group i ~ Normal(mean theta[i], SD sigma)", _NORMAL_EFFECTS),
+    Groups: (
+        "each value in group i ~ Normal(mean theta[i], SD sigma); a group's size, mean and SD carry all its evidence",
+        _NORMAL_EFFECTS,
+    ),
     Proportions: (
         "successes[i] ~ Binomial(trials[i], theta[i])",
         "theta[i] ~ Beta(mu * k, (1 - mu) * k), where k = 1 / spread^2",
@@ -33,32 +40,53 @@ SAMPLING_NOTE = """\
 # the likelihood, and then drawn given the rest (Bayesian Data Analysis, chapter 5). The posterior is the same.
 # Expect Monte Carlo error of about sd / sqrt(ess). If ess is under a few hundred, take more draws.
 # Where shrinklab reports an infinite or undefined mean or SD, compare the quantiles only."""
+STARTS_NOTE = "# The chains start far apart, so that ess is low if they never meet."
+CONCENTRATION_NOTE = "k stops where pooling is as good as complete: beyond that, rounding spoils the likelihood."
 
 
-def _rounded(value: float, unit: float) -> float:
-    """Only the digits that matter beside `unit`."""
-    return round(value, 1 - math.floor(math.log10(unit)))
+def _rounded(value: float, step: float) -> float:
+    """Only the digits that matter beside `step`."""
+    return round(value, 1 - math.floor(math.log10(max(step, 1 / _HUGE))))
 
 
 @dataclass(frozen=True)
 class Unknown:
-    """A quantity with a prior. Chains start at `start`, and its posterior is very roughly `width` wide."""
+    """A quantity with a prior. Its posterior lies around `centre` and is very roughly `width` wide."""
 
     name: Name
     prior: Prior
-    start: float
+    centre: float
     width: float
+    # One for each chain.
+    starts: tuple[float, ...]
+    # For an SD: whether its posterior spans several powers of ten, and whether it reaches far above its median.
+    sprawls: bool
+    has_long_tail: bool
 
     @classmethod
-    def near(cls, name: Name, prior: Prior, low: float, median: float, high: float) -> Self:
-        is_location = name == "mu" and not isinstance(prior, Beta)
-        # Rounding finer than the nearer side of the interval keeps the start inside the prior's support.
-        unit = float(np.clip(min(median - low, high - median), 1e-100, 1e100))
-        width = float(np.clip((high - low) / 4, 1e-100, 1e100))
-        start = _rounded(median if is_location else max(median, unit), unit)
-        if isinstance(prior, Beta):
-            start = float(np.clip(start, 1e-12, 1 - 1e-12))
-        return cls(name, prior, start, _rounded(width, width))
+    def of(cls, name: Name, prior: Prior, posterior: Distribution) -> Self:
+        limits = (1e-12, 1 - 1e-12) if isinstance(prior, Beta) else (-_HUGE if name == "mu" else 1 / _HUGE, _HUGE)
+        lowest, highest, median, *starts = (
+            posterior.quantile([0.001, 0.999, 0.5, *_START_LEVELS]).clip(*limits).tolist()
+        )
+        width = (starts[-1] - starts[0]) / 4
+        # Rounding this finely keeps each start inside the prior's support.
+        centre, *starts = (_rounded(value, min(value - lowest, highest - value, width)) for value in (median, *starts))
+        sprawls, has_long_tail = highest > 1000 * lowest, name != "mu" and highest > 20 * median
+        return cls(name, prior, centre, _rounded(width, width), tuple(starts), sprawls, has_long_tail)
+
+    def in_units_of(self, unit: float) -> Self:
+        """The same quantity and prior, for data that are divided by `unit`."""
+
+        def convert(value: float, power: int = 1) -> float:
+            return float(f"{value / unit**power:.15g}")
+
+        values = self.prior.values()
+        for name, parameter in self.prior.parameters().items():
+            is_log = parameter.kind == "log"
+            values[name] = values[name] - math.log(unit) if is_log else convert(values[name], parameter.power)
+        prior, starts = self.prior.with_values(**values), tuple(map(convert, self.starts))
+        return replace(self, prior=prior, centre=convert(self.centre), width=convert(self.width), starts=starts)
 
 
 @dataclass(frozen=True)
@@ -71,20 +99,26 @@ class Model:
     @classmethod
     def of(cls, data: Data, priors: Priors, file_name: str) -> Self:
         """The exact posterior supplies starting points and scales, so that data in any units sample well."""
-        quantiles = sl.fit(data, **priors.as_arguments()).summary()[["q2.5", "median", "q97.5"]]
+        posterior = fit(data, **priors.as_arguments())
         by_role = priors.by_role()
         if isinstance(data, Proportions) and isinstance(priors.mean, Flat):
             by_role["mean"] = Beta(a=1, b=1)
         unknowns = tuple(
-            Unknown.near(name, by_role[role], *quantiles.loc[name].to_numpy().tolist())
-            for role, name in _NAMES.items()
-            if role in by_role
+            Unknown.of(name, by_role[role], posterior[name]) for role, name in _NAMES.items() if role in by_role
         )
         return cls(data, priors, unknowns, file_name)
 
     @property
     def names(self) -> list[Name]:
         return [unknown.name for unknown in self.unknowns]
+
+    @property
+    def sampled(self) -> list[Unknown]:
+        return [unknown for unknown in self.unknowns if not isinstance(unknown.prior, Fixed)]
+
+    def in_units_of(self, unit: float) -> Self:
+        """The priors converted, for a script that divides the data by `unit` itself."""
+        return replace(self, unknowns=tuple(unknown.in_units_of(unit) for unknown in self.unknowns))
 
     def heading(self, command: str, needs: str) -> str:
         priors = (f"{unknown.name}: {unknown.prior}" for unknown in self.unknowns)
@@ -115,14 +149,18 @@ class Model:
 
     @property
     def printed_digits(self) -> int:
-        """Enough significant digits to show mu's uncertainty, however far it lies from zero."""
-        mu = self.unknowns[0]
-        return min(15, 4 + int(math.log10(max(1, abs(mu.start) / mu.width))))
+        """Enough significant digits to show each quantity's uncertainty, however far it lies from zero."""
+        data = self.data
+        if isinstance(data, Studies):
+            of_units = np.abs(data.estimate) / data.se
+        elif isinstance(data, Groups):
+            of_units = np.abs(data.mean) * np.sqrt(data.n) / self.unknowns[-1].centre
+        else:
+            of_units = np.sqrt(data.trials)
+        of_shared = (abs(unknown.centre) / (unknown.width or 1) for unknown in self.sampled)
+        return min(15, 4 + int(math.log10(max(100, of_units.max(), *of_shared))))
 
 
 def concentration_limit(data: Proportions) -> str:
     """A k so large that the data cannot tell it from infinity, yet small enough for log-gamma to keep its digits."""
     return f"1e{min(12, max(8, math.ceil(math.log10(1000 * (1 + data.trials.sum())))))}"
-
-
-CONCENTRATION_NOTE = "k stops where pooling is as good as complete: beyond that, rounding spoils the likelihood."

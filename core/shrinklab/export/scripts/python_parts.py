@@ -1,19 +1,26 @@
 """The pieces that the Python scripts share."""
 
 from shrinklab.export.scripts.families import spell
-from shrinklab.export.scripts.literals import INDENT, lines, numbers, python_list
-from shrinklab.export.scripts.model import Model
+from shrinklab.export.scripts.literals import lines, numbers, python_list, python_string
+from shrinklab.export.scripts.model import STARTS_NOTE, Model
 
 
 def data_and_starts(model: Model) -> str:
-    columns = (f'{INDENT}"{name}": {python_list(numbers(column))},' for name, column in model.sampler_columns().items())
-    starts = (f'"{name}": {start}' for unknown in model.unknowns for name, start in spell(unknown).starts.items())
+    columns = (f'"{name}": {python_list(numbers(column))},' for name, column in model.sampler_columns().items())
+    starts = (f'"{name}": {start}' for unknown in model.sampled for name, start in spell(unknown).starts.items())
+    by_chain = zip(*(unknown.starts for unknown in model.sampled), strict=True)
+    values = [chain if len(chain) > 1 else chain[0] for chain in by_chain]
     return f"""\
 data = {{
-{lines(*columns)}
+{lines(*columns, depth=1)}
 }}
-labels = {python_list(map(repr, model.data.labels))}
-start = {{{", ".join(starts)}}}  # where the chains begin"""
+labels = {python_list(map(python_string, model.data.labels))}
+
+{STARTS_NOTE}
+starts = [
+    {{{", ".join(starts)}}}
+    for {", ".join(unknown.name for unknown in model.sampled)} in {values}
+]"""
 
 
 def print_summary(model: Model, labels: str) -> str:

@@ -1,0 +1,86 @@
+"""The script writers, and the exported shrinklab scripts run for real."""
+
+import ast
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import shrinklab as sl
+from shrinklab.defaults import default_priors
+from shrinklab.export.scripts import LANGUAGES, script
+from shrinklab.export.scripts.families import SPELLINGS
+from shrinklab.priors import FAMILIES, SPREAD_FAMILIES
+from tests.export.script_cases import CASES, SD, STUDIES, WRITTEN_LABELS, Case
+from tests.export.script_runs import read_summary, run_in_python
+
+PYTHON_LANGUAGES = [name for name, language in LANGUAGES.items() if language.syntax == "python"]
+
+
+def test_every_family_is_spelled_and_has_cases():
+    assert set(SPELLINGS) == set(FAMILIES.values())
+    assert {type(prior) for prior in SD.values()} == set(SPREAD_FAMILIES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_shrinklab_script_prints_the_exact_summary(name):
+    case = CASES[name]
+    printed, variables = run_in_python(case.script("shrinklab"))
+    exact = case.posterior.summary()
+    assert variables["posterior"].priors == case.priors
+    assert list(read_summary(printed).index) == list(exact.index)
+    np.testing.assert_allclose(read_summary(printed), exact, rtol=1e-5)
+    np.testing.assert_allclose(variables["summary"][exact.columns], exact, rtol=1e-12)
+
+
+def test_shrinklab_script_runs_under_its_own_file_name(tmp_path):
+    file = tmp_path / LANGUAGES["shrinklab"].file_name
+    file.write_text(CASES["aspirin"].script("shrinklab"), encoding="utf-8")
+    printed = subprocess.run([sys.executable, file], capture_output=True, text=True, check=True).stdout
+    assert read_summary(printed).loc["mu", "mean"] == pytest.approx(1.370, abs=0.001)
+    assert "UK-1" in printed
+
+
+@pytest.mark.parametrize("language", ["Stan", "PyMC"])
+def test_sampler_scripts_are_valid_python(language):
+    for name, case in CASES.items():
+        compile(case.script(language).encode(), name, "exec")
+
+
+@pytest.mark.parametrize("language", PYTHON_LANGUAGES)
+def test_labels_change_one_list_of_strings_and_nothing_else(language):
+    awkward = CASES["awkward-labels"]
+    plain = Case(sl.Studies(awkward.data.estimate, awkward.data.se), awkward.priors)
+    # Unparsing puts each list on one line, as repr does.
+    awkward_code, plain_code = (ast.unparse(ast.parse(case.script(language).encode())) for case in (awkward, plain))
+    assert awkward_code == plain_code.replace(repr(list(plain.data.labels)), repr(WRITTEN_LABELS))
+    assert awkward_code != plain_code
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_textbook_script_is_short_and_always_the_same(language):
+    text = CASES["birthweight"].script(language)
+    assert len(text.splitlines()) < 110
+    assert max(map(len, text.splitlines())) <= 120
+    assert text == CASES["birthweight"].script(language)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_size_follows_the_units_and_not_the_observations(language):
+    random = np.random.default_rng(1)
+    studies = sl.Studies(random.normal(size=10_000), random.uniform(0.5, 1, 10_000))
+    groups = sl.Groups.from_observations(random.integers(10, size=1_000_000), random.normal(size=1_000_000))
+    assert len(script(language, studies, default_priors(studies))) < 700_000
+    assert len(script(language, groups, default_priors(groups))) < 6000
+
+
+def test_an_unknown_language_is_refused():
+    with pytest.raises(sl.InputError, match=r"BUGS.*JAGS"):
+        script("BUGS", STUDIES, default_priors(STUDIES))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_an_improper_posterior_gets_no_script(language):
+    with pytest.raises(sl.InputError, match="improper"):
+        script(language, sl.Studies([1], [1]), sl.Priors(mean=sl.Flat(), spread=sl.Flat()))
