@@ -123,19 +123,19 @@ class _Evaluation:
         except InputError:
             return np.full((*cells.shape, self.results.shape[-1]), np.nan)
         tabulated = self._tabulated() if len(self.levels) else None
-        outer, levels = None, None
+        axis, levels = 0, self.levels[:0]
         if tabulated:
-            outer, levels = tabulated[0], self.levels if tabulated[1].rising else 1 - self.levels
+            axis, levels = tabulated[0], self.levels if tabulated[1].rising else 1 - self.levels
         figures: list[Floats] = []
         if statistic == "probability":
-            sums = grid.sums(partial(exceedance, grid, name, units, self.quantity.threshold), levels, outer)
+            sums = grid.sums(partial(exceedance, grid, name, units, self.quantity.threshold), levels, axis)
             trusted = (np.abs(sums.averages[..., 1:]) < _MOST_DISAGREEMENT).all(axis=-1, keepdims=True)
             figures.append(np.where(trusted, sums.averages[..., :1].clip(0, 1), np.nan))
         elif averaged and not (tilt and name in POWERS):
-            sums = grid.sums(lambda _, given: [given.mean_of(name, units)[0]], levels, outer)
+            sums = grid.sums(lambda _, given: [given.mean_of(name, units)[0]], levels, axis)
             figures.append(sums.averages)
         else:
-            sums = grid.sums(None, levels, outer)
+            sums = grid.sums(None, levels, axis)
             if statistic == "mean":
                 figures.append(exp_or_inf(sums.log_moment)[..., None])
         if tabulated:
@@ -152,8 +152,14 @@ class _Evaluation:
             means, variances = (np.broadcast_to(part[0], weights.shape) for part in given.effect(self.name, self.units))
             for cell in np.ndindex(weights.shape[:2]):
                 live = weights[cell] > _LIGHTEST
-                mixture = NormalMixture(weights[cell][live], means[cell][live][None], variances[cell][live][None])
-                found[block][cell] = mixture.quantile(self.levels)[0]
+                components = (means[cell][live][None], variances[cell][live][None])
+                mixture = NormalMixture(weights[cell][live], *components)
+                found[block][cell] = quantiles = mixture.quantile(self.levels)[0]
+                # A large effect size moves by many of its own SDs from one value of sigma to the next.
+                if self.name == "effect_size":
+                    every_other = NormalMixture((weights[cell] * (1 + grid.alternating(1)[0, 0]))[live], *components)
+                    if np.abs(every_other.below(quantiles) - self.levels).max() > _MOST_DISAGREEMENT:
+                        found[block][cell] = np.nan
         return found
 
 

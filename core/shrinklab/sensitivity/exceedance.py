@@ -22,17 +22,17 @@ _SCORES, _SCORE_WEIGHTS = special.roots_hermitenorm(9)
 def exceedance(
     grid: SharedGrid, name: str, units: Ints, threshold: float, model: Model[Any], given: Conditional
 ) -> list[Floats]:
-    """The function to average. A second one, if there is one, averages to near zero where the first can be trusted."""
+    """The function to average. Any others average to near zero where the first can be trusted."""
     level = np.array([threshold])
     if name in POWERS:
-        link = Power(sum(POWERS[name]))
-        above = _above(grid, model, int(not POWERS[name][0]), link.invert(level))
-        if grid.counts[int(not POWERS[name][0])] == 1:
+        link, axis = Power(sum(POWERS[name])), int(not POWERS[name][0])
+        if grid.counts[axis] == 1:
             return [1.0 * (given.mean_of(name, units)[0] > threshold)]
+        above = _above(grid, model, axis, link.invert(level))
         return [above if link.rising else 1 - above]
     if name == "b":
-        if grid.counts[0] == 1 and (grid.counts[1] == 1 or isinstance(given, BinomialConditional)):
-            return [1.0 * (given.mean_of(name, units)[0] > threshold)]
+        if not 0 <= threshold < 1 or model.log_noise[units] == np.inf:
+            return [np.full((1, 1, 1, 1), float(threshold < 1))]
         return _shrinkage_above(grid, model, given, Logistic(model.log_noise[units], -2).invert(level))
     if isinstance(given, BinomialConditional):
         if name == "mu":
@@ -40,7 +40,9 @@ def exceedance(
         return _proportion_above(grid, model, given, name, units, threshold)
     mean, variance = given.effect(name, units)
     above = special.ndtr((mean[0] - threshold) / np.sqrt(np.maximum(variance[0], 1e-300)))
-    return [np.where(given.log_spread == -np.inf, threshold < 0, above) if name in CONTRASTS else above]
+    if name in CONTRASTS:
+        above = np.where(given.log_spread == -np.inf, threshold < 0, above)
+    return [above, *(above * grid.alternating(axis) for axis in (0, 1) if grid.counts[axis] > 1)]
 
 
 def _above(grid: SharedGrid, model: Model[Any], axis: int, cut: Floats) -> Floats:
@@ -57,13 +59,6 @@ def _above(grid: SharedGrid, model: Model[Any], axis: int, cut: Floats) -> Float
     return sinc.step(np.where(found > last - 4 * width, -np.inf, np.where(found < first + 4 * width, np.inf, distance)))
 
 
-def _alternating(grid: SharedGrid, axis: int) -> Floats:
-    """Averaged against this, a function shows how far the sums over odd and even nodes disagree."""
-    count = grid.counts[axis]
-    signs: Floats = (count > 1) * (-1.0) ** np.arange(count)
-    return signs.reshape(grid.positions[axis].shape)
-
-
 def _shrinkage_above(grid: SharedGrid, model: Model[Any], given: Conditional, cut: Floats) -> list[Floats]:
     """b is above the threshold where log(spread / sigma) is below `cut`."""
     if isinstance(given, BinomialConditional):
@@ -74,7 +69,7 @@ def _shrinkage_above(grid: SharedGrid, model: Model[Any], given: Conditional, cu
         above = 1 - _above(grid, model, 0, cut + given.second)
     else:
         above = _above(grid, model, 1, np.maximum(given.log_spread, -1e300) - cut)
-    return [above, above * _alternating(grid, int(steps[0] >= steps[1]))]
+    return [above, above * grid.alternating(int(steps[0] >= steps[1]))]
 
 
 def _proportion_above(
@@ -105,11 +100,10 @@ def _proportion_above(
 def _first_shape(total: Floats, threshold: float) -> Floats:
     """For each normal score, the a for which Beta(a, total - a) exceeds the threshold with that score."""
     rest = 1 - threshold
-    low, high = np.zeros_like(total) + 0 * _SCORES, total + 0 * _SCORES
     normal = total * threshold + np.sqrt(total * threshold * rest) * _SCORES
     skewed = total[:, 0] * min(threshold, rest) < 1e7
     reach = 3 * np.sqrt(total * threshold * rest) + 10
-    low, high = np.maximum(low, normal - reach)[skewed], np.minimum(high, normal + reach)[skewed]
+    low, high = np.maximum(0, normal - reach)[skewed], np.minimum(total, normal + reach)[skewed]
     for _ in range(20):
         middle = (low + high) / 2
         over = special.betainc(middle, total[skewed] - middle, threshold) < special.ndtr(-_SCORES)

@@ -14,13 +14,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinklab.arrays import Floats, blocks
+from shrinklab.arrays import Floats, Ints, blocks
 from shrinklab.data import Data, Proportions
 from shrinklab.errors import InputError
 from shrinklab.models.axes import KnownAxis
 from shrinklab.models.base import Conditional, Model
 from shrinklab.posterior.fitting import model_of
-from shrinklab.priors import Fixed, Role, Uniform
+from shrinklab.priors import Beta, Fixed, GammaOnPrecision, GammaOnSD, Role, Uniform
 from shrinklab.quadrature import settle
 from shrinklab.sensitivity import sinc
 from shrinklab.sensitivity.cells import Cells
@@ -30,7 +30,12 @@ from shrinklab.sensitivity.choices import Hyperparameter
 Integrands: TypeAlias = Callable[[Model[Any], Any], list[Floats]]
 Block: TypeAlias = tuple[slice, slice]
 Tilt: TypeAlias = tuple[int, int]
+# The log likelihood, with a leading axis for the tilt, and the integrands.
+_AtNodes: TypeAlias = tuple[Floats, list[Floats]]
 
+_NO_LEVELS = np.empty(0)
+# Up to a constant, these log densities are a term in one parameter plus a term in the other.
+_ADDITIVE = (GammaOnPrecision, GammaOnSD, Beta)
 _MOST_PROBE_VALUES = 1_500_000
 # The same measure as the grid's own, with slack for cells between those that it was settled on.
 _FREQUENCY = 0.9 * math.pi
@@ -49,7 +54,7 @@ class Sums:
     averages: Floats
     # The log of the mean of the tilt.
     log_moment: Floats
-    # Shape (rows, columns, levels): quantiles of the outer axis's hyperparameter.
+    # Shape (rows, columns, levels): quantiles of one axis's hyperparameter.
     quantiles: Floats
 
 
@@ -85,6 +90,11 @@ class SharedGrid:
         self.positions = (grid.first.reshape(1, 1, -1, 1), grid.second.reshape(1, 1, 1, -1))
         self.counts = (len(grid.first), len(grid.second))
 
+    def alternating(self, axis: int) -> Floats:
+        """Averaged against this, a function shows how far the sums over odd and even nodes disagree."""
+        signs: Floats = (self.counts[axis] > 1) * (-1.0) ** np.arange(self.counts[axis])
+        return signs.reshape(self.positions[axis].shape)
+
     def _tilted(self, log_mass: Floats, given: Conditional) -> Floats:
         return np.array([log_mass, log_mass + given.log_power(*self._tilt)]) if self._tilt else log_mass[None]
 
@@ -105,59 +115,91 @@ class SharedGrid:
         found = [each.role == self._roles[axis] and not moves_nodes(self.cells, each) for each in self.cells.varied]
         return [*found, False][:2]
 
-    def sums(
-        self, integrands: Integrands | None = None, levels: Floats | None = None, outer: int | None = None
-    ) -> Sums:
-        if outer is None:
-            outer = int(self.counts[0] == 1 or sum(self._only_reweights(1)) > sum(self._only_reweights(0)))
-        shared = self._only_reweights(outer)
-        levels = np.empty(0) if levels is None else levels
+    def sums(self, integrands: Integrands | None = None, levels: Floats = _NO_LEVELS, axis: int = 0) -> Sums:
+        """Each cell's averages of `integrands`, and the quantiles at `levels` of the hyperparameter on `axis`."""
+        reweights = [self._only_reweights(0), self._only_reweights(1)]
+        outer = max((0, 1), key=lambda each: (sum(reweights[each]), self.counts[each] > 1, each == axis))
+        shared = reweights[outer]
+        same_likelihood = [first or second for first, second in zip(*reweights, strict=True)]
         results: list[Floats] = []
+        latest: tuple[Block, _AtNodes] | None = None
         own_shape = [1 if same else size for same, size in zip(shared, self.cells.shape, strict=True)]
         for own in _tiles(own_shape, 2 * math.prod(self.counts)):
-            log_lines, columns = self._lines(self._model_for(self.cells.part(*own)), integrands, outer)
-            rows, across = (slice(None) if same else part for same, part in zip(shared, own, strict=True))
-            cells = self.cells.part(rows, across)
-            for block in _tiles(cells.shape, 4 * self.counts[outer]):
-                pick = (
-                    slice(None),
-                    *(slice(None) if n == 1 else b for n, b in zip(log_lines.shape[1:], block, strict=False)),
-                )
-                parts = self._finish(cells.part(*block), log_lines[pick], columns[pick], outer, levels)
+            deciding = _replaced(own, same_likelihood, slice(1))
+            if latest is None or latest[0] != deciding:
+                latest = deciding, self._at_nodes(self.cells.part(*deciding), integrands)
+            inner_axis = self._model_for(self.cells.part(*_replaced(own, shared, slice(1)))).axes[1 - outer]
+            log_inner_prior = inner_axis.place(self.positions[1 - outer])[1]
+            log_lines, columns = self._lines(latest[1], log_inner_prior, outer, len(levels) > 0 and axis != outer)
+            served = _replaced(own, shared, slice(None))
+            for block, log_prior in self._outer_priors(self.cells.part(*served), outer):
+                pick = (slice(None), *_replaced(block, [size == 1 for size in log_lines.shape[1:3]], slice(None)))
+                parts = self._finish(log_prior + log_lines[pick], columns[pick], levels, axis, axis == outer)
                 results = results or [np.empty(self.cells.shape + part.shape[2:]) for part in parts]
                 for result, part in zip(results, parts, strict=True):
-                    result[rows, across][block] = part
-        return Sums(results[0] == 1, *results[1:])
+                    result[served][block] = part
+        resolved, averages, log_moment, positions = results
+        if len(levels):
+            positions = self._model_for(self.cells).axes[axis].place(positions[..., None])[0][..., 0]
+        return Sums(resolved == 1, averages, log_moment, positions)
 
-    def _lines(self, model: Model[Any], integrands: Integrands | None, outer: int) -> tuple[Floats, Floats]:
-        """For each outer node: the log mass of its line, and the averages along it of the checks and integrands."""
-        placed = [axis.place(position) for axis, position in zip(model.axes, self.positions, strict=True)]
-        given = model.given(placed[0][0], placed[1][0])
-        log_mass = self._tilted(given.log_likelihood() + placed[1 - outer][1], given)
-        functions = integrands(model, given) if integrands else []
+    def _at_nodes(self, cells: Cells, integrands: Integrands | None) -> _AtNodes:
+        model = self._model_for(cells)
+        given = model.given(*(axis.place(at)[0] for axis, at in zip(model.axes, self.positions, strict=True)))
+        return self._tilted(given.log_likelihood(), given), integrands(model, given) if integrands else []
+
+    def _lines(self, at_nodes: _AtNodes, log_prior: Floats, outer: int, keep_shares: bool) -> tuple[Floats, Floats]:
+        """For each outer node: the log mass of its line, and the averages along it of the checks and integrands.
+
+        `keep_shares` appends each inner node's share of the line, which averages to the inner axis's marginal.
+        """
+        log_mass, functions = at_nodes[0] + log_prior, at_nodes[1]
         if outer:
             log_mass, functions = log_mass.swapaxes(-1, -2), [values.swapaxes(-1, -2) for values in functions]
         weights, peak = _weights(log_mass)
         total, cosine, sine, ends = np.moveaxis(weights @ _checks(self.counts[1 - outer]), -1, 0)
         averages = [np.einsum("...n,...n->...", weights, values) / total for values in functions]
-        columns = np.broadcast_arrays(*_checks(self.counts[outer]).T, np.hypot(cosine, sine) / total, ends / total)
-        return peak + np.log(total), np.stack([*columns, *averages], axis=-1)
+        checks = (*_checks(self.counts[outer]).T, np.hypot(cosine, sine) / total, ends / total)
+        columns = np.stack(np.broadcast_arrays(*checks, *averages), axis=-1)
+        if keep_shares:
+            shares = np.broadcast_to(weights / total[..., None], (*columns.shape[:-1], weights.shape[-1]))
+            columns = np.concatenate([columns, shares], axis=-1)
+        return peak + np.log(total), columns
 
-    def _finish(self, cells: Cells, log_lines: Floats, columns: Floats, outer: int, levels: Floats) -> list[Floats]:
-        axis, positions = self._model_for(cells).axes[outer], self.positions[outer].ravel()
-        weights, peak = _weights(axis.place(positions.reshape(1, 1, -1, 1))[1][..., 0] + log_lines)
+    def _outer_priors(self, cells: Cells, outer: int) -> Iterator[tuple[Block, Floats]]:
+        """Blocks of cells with their log priors along the outer axis, each up to a constant."""
+        positions = self.positions[outer].reshape(1, 1, -1, 1)
+
+        def log_prior(rows: Ints | slice, columns: Ints | slice) -> Floats:
+            return self._model_for(cells.part(rows, columns)).axes[outer].place(positions)[1][..., 0]
+
+        tiles = _tiles(cells.shape, 3 * self.counts[outer])
+        if all(self._only_reweights(outer)) and isinstance(cells.base.by_role()[self._roles[outer]], _ADDITIVE):
+            # The smallest values give the smallest terms, so the subtraction loses least.
+            row, column = (values.argmin(axis=0, keepdims=True) for values in cells.values)
+            down, across = log_prior(slice(None), column), log_prior(row, slice(None))
+            across = across - down[row]
+            return ((block, down[block[0]] + across[:, block[1]]) for block in tiles)
+        return ((block, log_prior(*block)) for block in tiles)
+
+    def _finish(self, log_mass: Floats, columns: Floats, levels: Floats, axis: int, is_outer: bool) -> list[Floats]:
+        weights, peak = _weights(log_mass)
         sums = weights @ columns[:, :, 0] if columns.shape[2] == 1 else (weights[..., None, :] @ columns)[..., 0, :]
         total = sums[..., 0]
         sums = sums / total[..., None]
-        smooth = np.maximum(np.hypot(sums[..., 1], sums[..., 2]), sums[..., 4]) < _ROUGHNESS
-        resolved = (smooth & (sums[..., 3] + sums[..., 5] < _MOST_AT_AN_END)).all(axis=0)
-        log_total = peak + np.log(total)
-        found: Floats = np.zeros((*total.shape[1:], len(levels)))
+        cosine, sine, ends, inner_roughness, inner_ends = np.moveaxis(sums[..., 1:6], -1, 0)
+        smooth = np.maximum(np.hypot(cosine, sine), inner_roughness) < _ROUGHNESS
+        resolved = (smooth & (ends + inner_ends < _MOST_AT_AN_END)).all(axis=0)
+        averages, log_total, count = sums[0, ..., 6:], peak + np.log(total), self.counts[axis]
+        positions: Floats = np.zeros((*total.shape[1:], len(levels)))
         if len(levels):
-            nodes = sinc.quantiles((weights[0] / total[0, ..., None]).reshape(-1, len(positions)), levels)
-            at = np.interp(nodes, np.arange(len(positions)), positions).reshape(*found.shape, 1)
-            found = axis.place(at)[0][..., 0]
-        return [np.asarray(resolved, dtype=float), sums[0, ..., 6:], log_total[-1] - log_total[0], found]
+            if is_outer:
+                marginal = weights[0] / total[0, ..., None]
+            else:
+                averages, marginal = averages[..., :-count], averages[..., -count:]
+            nodes = sinc.quantiles(marginal.reshape(-1, count), levels)
+            positions = np.interp(nodes, np.arange(count), self.positions[axis].ravel()).reshape(positions.shape)
+        return [np.asarray(resolved, dtype=float), averages, log_total[-1] - log_total[0], positions]
 
     def node_weights(self) -> Iterator[tuple[Block, Any, Floats]]:
         """Blocks of cells, each with its conditional model and every cell's weights on the nodes."""
@@ -170,6 +212,10 @@ class SharedGrid:
 
 def _tiles(shape: tuple[int, int] | list[int], values_each: int) -> Iterator[Block]:
     return product(blocks(shape[0], shape[1] * values_each), blocks(shape[1], values_each))
+
+
+def _replaced(block: Block, where: list[bool], other: slice) -> Block:
+    return other if where[0] else block[0], other if where[1] else block[1]
 
 
 def _weights(log_mass: Floats) -> tuple[Floats, Floats]:
