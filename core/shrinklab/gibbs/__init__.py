@@ -1,17 +1,10 @@
 """A Gibbs sampler for studies and groups, checked against the exact posterior. Read `updates`, then `sampler`."""
 
-from shrinklab.gibbs.chains import Chains, Repeats, repeat_runs, run
+from shrinklab.gibbs.chains import MOST_REPEATS, Chains, Repeats, most_repeats, repeat_runs, run
 from shrinklab.gibbs.diagnostics import RunningMeans, autocorrelation, running_means, table
 from shrinklab.gibbs.joint import joint_density
 from shrinklab.gibbs.presets import ASPIRIN_TEXT, CENTRED_STICKS, NON_CENTRED_STICKS, Preset
-from shrinklab.gibbs.settings import (
-    MOST_CHAINS,
-    MOST_ITERATIONS,
-    MOST_REPEATS,
-    Settings,
-    longest_run,
-    most_repeats,
-)
+from shrinklab.gibbs.settings import MOST_CHAINS, MOST_ITERATIONS, Settings, longest_run
 from shrinklab.gibbs.steps import MOST_STEPS, Point, Step, first_steps
 from shrinklab.gibbs.verdicts import Verdict, verdict
 

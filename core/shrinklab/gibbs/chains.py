@@ -9,8 +9,8 @@ from scipy import special
 from shrinklab.arrays import Floats, exp_or_inf
 from shrinklab.data import Data, Groups, Studies
 from shrinklab.errors import InputError
-from shrinklab.gibbs.sampler import iterate, stream, suitable
-from shrinklab.gibbs.settings import MOST_REPEATS, Settings, longest_run, most_repeats
+from shrinklab.gibbs.sampler import iterate, stream, suitable, sweep_of
+from shrinklab.gibbs.settings import Settings, longest_run
 from shrinklab.gibbs.updates import sd_from
 from shrinklab.marginals.base import Distribution
 from shrinklab.models.base import POWERS
@@ -19,6 +19,12 @@ from shrinklab.posterior.fitting import fit_priors
 from shrinklab.posterior.normal import CONTRASTS
 from shrinklab.priors import Fixed, Priors
 from shrinklab.simulation.checks import Progress, require_whole
+
+MOST_REPEATS = 1_000
+# Repeated runs store nothing, so only time limits them, and time goes with the count of random numbers.
+_MOST_RANDOM_NUMBERS = 200_000_000
+# Counting a shorter run as this long bounds the memory of a single iteration.
+_SHORTEST_COUNTED = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,11 +126,18 @@ class Repeats:
         return float(np.mean(np.abs(self.estimates - self.exact.mean) >= abs(estimate - self.exact.mean)))
 
 
+def most_repeats(data: Data, priors: Priors, settings: Settings) -> int:
+    """The largest `repeats` that `repeat_runs` accepts."""
+    sweep = sweep_of(suitable(data, priors), priors, settings.centred)
+    per_iteration = sum(update.noise(stream(0, update.name), 1, settings.chains).size for update in sweep)
+    return min(MOST_REPEATS, _MOST_RANDOM_NUMBERS // (max(settings.length, _SHORTEST_COUNTED) * per_iteration))
+
+
 def repeat_runs(data: Data, priors: Priors, settings: Settings, repeats: int, progress: Progress = None) -> Repeats:
     """Independent runs with these settings, side by side."""
     data = suitable(data, priors)
     require_whole("repeats", repeats, 2, MOST_REPEATS)
-    if repeats > (most := most_repeats(data, settings)):
+    if repeats > (most := most_repeats(data, priors, settings)):
         raise InputError(f"A run of this size can be repeated at most {most:,} times. Ask for fewer, or shorten it.")
     exact = fit_priors(data, priors)["mu"]
     if not np.isfinite(exact.mean):

@@ -48,7 +48,7 @@ class PositiveGaussian(NamedTuple):
         score = self.mean / self.sd
         above_zero = score - special.ndtri_exp(log_uniform + special.log_ndtr(score))
         # Far into the tail that difference is all rounding error, and the distribution is exponential.
-        above_zero = np.where(score < -1e3, log_uniform / score, above_zero)
+        above_zero = np.where(score < -1e3, log_uniform / np.minimum(score, -1e3), above_zero)
         return np.log(self.sd) + np.log(np.maximum(above_zero, 1e-300))
 
     def log_density(self, log_sd: Floats) -> Floats:

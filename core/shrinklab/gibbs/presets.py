@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from shrinklab.gibbs.settings import Settings
-from shrinklab.priors import GammaOnPrecision, GammaOnSD, LogNormal, Normal, Priors
+from shrinklab.priors import GammaOnPrecision, LogNormal, Normal, Priors
 
 
 class Preset(NamedTuple):
@@ -17,7 +17,7 @@ class Preset(NamedTuple):
 # Weak data, and a prior with real weight near zero spread: the funnel has a long neck.
 CENTRED_STICKS = Preset(
     "eight_schools",
-    Priors(mean=Normal(mean=0, sd=20), spread=GammaOnSD(shape=0.4, rate=0.08)),
+    Priors(mean=Normal(mean=0, sd=20), spread=LogNormal(log_mean=-1, log_sd=2)),
     Settings(centred=True),
 )
 

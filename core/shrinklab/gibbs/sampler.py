@@ -31,6 +31,8 @@ _STREAMS = ("start", "theta", "mu", "spread", "sigma", "new")
 # Random numbers are made for a block of iterations at a time, and progress is reported after each.
 _LONGEST_BLOCK = 1_000
 _BLOCK_VALUES = 300_000
+# In units of the data's scale. From further out, squared distances overflow.
+_FURTHEST_START = 1e30
 
 
 def sweep_of(data: Studies | Groups, priors: Priors, centred: bool) -> list[Update]:
@@ -56,6 +58,9 @@ def step(sweep: Sequence[Update], state: State, noise: Sequence[Floats]) -> Stat
 def start(data: Studies | Groups, priors: Priors, settings: Settings, runs: int = 1) -> State:
     """Every theta starts at mu; the first update replaces it without looking at it."""
     scale = scale_of(data)
+    for name, value in (("start_mean", settings.start_mean), ("start_spread", settings.start_spread)):
+        if value is not None and abs(value) > _FURTHEST_START * scale.size:
+            raise InputError(f"{name} is {value:g}, far too large for data that vary by about {scale.size:g}.")
     scatter = stream(settings.seed, "start").uniform(-2, 2, (runs, settings.chains, 3)) * settings.scatter_starts
     scatter[:, 0] = 0
     for_mu, for_spread, for_sigma = scatter.reshape(-1, 3).T

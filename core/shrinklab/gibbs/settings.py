@@ -15,11 +15,6 @@ MOST_VALUES = 5_000_000
 # R-hat and the effective sample size need this many.
 FEWEST_KEPT = 4
 
-MOST_REPEATS = 1_000
-# Repeated runs store nothing, so only time limits them. A chain's hyperparameters cost as much as some extra units.
-_MOST_REPEATED_VALUES = 200_000_000
-_HYPERPARAMETER_COST = 60
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -62,10 +57,3 @@ def longest_run(data: Data, chains: int) -> int:
     """The largest `length` that `run` accepts."""
     require_whole("chains", chains, 1, MOST_CHAINS)
     return min(MOST_ITERATIONS, MOST_DRAWS // chains, MOST_VALUES // (chains * len(data)))
-
-
-def most_repeats(data: Data, settings: Settings) -> int:
-    """The largest `repeats` that `repeat_runs` accepts."""
-    per_iteration = settings.chains * (len(data) + _HYPERPARAMETER_COST)
-    # Counting a short run as a longer one bounds the memory of a single iteration.
-    return min(MOST_REPEATS, _MOST_REPEATED_VALUES // (max(settings.length, 200) * per_iteration))

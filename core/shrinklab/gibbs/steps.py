@@ -151,7 +151,7 @@ def _log_sd_curve(conditional: LogSdConditional, chain: int, drawn: float) -> tu
     values = drawn + np.linspace(-_REACH, _REACH, _POINTS)
     for zoom in range(_MOST_ZOOMS + 1):
         with np.errstate(over="ignore"):
-            logs = conditional.log_density(values[:, None])[:, chain]
+            logs = np.maximum(conditional.log_density(values[:, None])[:, chain], -1e300)
         visible = np.flatnonzero(logs >= logs.max() - _DEPTH)
         first, last = max(visible[0] - 1, 0), min(visible[-1] + 1, _POINTS - 1)
         if last - first > 0.8 * _POINTS or values[last] - values[first] < 1e-11 or zoom == _MOST_ZOOMS:

@@ -30,7 +30,7 @@ _LEVELS = np.array([0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975])
 _WORDS = {"mu": "the common mean", "spread": "the spread", "sigma": "the within-group SD"}
 _HEADLINES: dict[Level, str] = {
     "healthy": "The chains agree with each other and with the exact answer.",
-    "doubtful": "Do not rely on this run yet.",
+    "doubtful": "Do not rely on this run yet: it needs more draws or more chains.",
     "stuck": "The sampler is stuck: these draws do not describe the posterior.",
 }
 

@@ -8,7 +8,8 @@ from scipy import special
 
 from shrinklab.arrays import Floats, blocks, log_sum_exp
 from shrinklab.data import Studies
-from shrinklab.models.normal import NormalModel
+from shrinklab.errors import InputError
+from shrinklab.models.normal import NormalConditional, NormalModel
 from shrinklab.posterior.fitting import proper_model
 from shrinklab.priors import Fixed, Flat, Priors
 from shrinklab.simulation.checks import Progress
@@ -16,12 +17,25 @@ from shrinklab.simulation.checks import Progress
 METHODS = ("No pooling", "Complete pooling", "Empirical Bayes", "Chosen prior")
 
 _WORLDS_AT_ONCE = 250
+_MOST_NODES = 2_000
 # Nodes that together hold less than this in every world cannot move an estimate or a probability.
 _NEGLIGIBLE = 1e-7
 _REML_STEP = 0.08
 _WINDOW = np.arange(-2, 3)
 _TO_QUARTIC = np.linalg.inv(np.vander(_WINDOW, increasing=True))
 _LOG_SIGMA = np.zeros(1)
+
+
+class _BoundedModel(NormalModel):
+    """A prior at odds with the data gives each world a needle of its own, and a grid for all of them has no limit."""
+
+    def given(self, log_spread: Floats, second: Floats) -> NormalConditional:
+        if log_spread.size > _MOST_NODES:
+            raise InputError(
+                "The prior on the spread is so far from these worlds that they cannot be fitted together. "
+                "Bring it closer to the true spread."
+            )
+        return super().given(log_spread, second)
 
 
 def estimate_worlds(
@@ -35,16 +49,18 @@ def estimate_worlds(
     proper_model(studies, priors)
     count = estimates.shape[1]
     means, below = np.empty((2, len(METHODS), *estimates.shape))
+    # Worlds that look alike have posteriors in the same place, so the grid that they share stays small.
+    order = estimates.var(axis=0).argsort()
     for first in range(0, count, _WORLDS_AT_ONCE):
-        part = slice(first, first + _WORLDS_AT_ONCE)
-        raw = estimates[:, part]
+        part = order[first : first + _WORLDS_AT_ONCE]
+        raw, true = estimates[:, part], truth[:, part]
         classical = NormalModel(studies, Priors(mean=Flat(), spread=Fixed(sd=0)), worlds=raw)
         normals = (raw, se[:, None] ** 2), _completely_pooled(classical), _plugged_in(classical, reml(classical))
         for method, (mean, variance) in enumerate(normals):
-            means[method, :, part], below[method, :, part] = mean, _below(truth[:, part], mean, variance)
-        means[-1, :, part], below[-1, :, part] = _averaged(NormalModel(studies, priors, worlds=raw), truth[:, part])
+            means[method][:, part], below[method][:, part] = mean, _below(true, mean, variance)
+        means[-1][:, part], below[-1][:, part] = _averaged(_BoundedModel(studies, priors, worlds=raw), true)
         if progress:
-            progress(min(1, part.stop / count))
+            progress((first + len(part)) / count)
     return means, below
 
 
