@@ -62,7 +62,7 @@ def power_scaling(
     if not ((charted >= 0.01) & (charted <= 100)).all():
         raise InputError("Each power must lie between 0.01 and 100.")
     points = {name: _points(base[name]) for name in names}
-    cdfs = {name: base[name].cdf(at) for name, at in points.items()}
+    cdfs = {name: base[name].cdf(at) if len(at) > 1 else at for name, at in points.items()}
     unscaled = {name: _figures(base[name]) for name in names}
 
     def tempered(component: str, power: float) -> Posterior | None:
@@ -74,7 +74,7 @@ def power_scaling(
     for done, component in enumerate(("prior", "likelihood"), start=1):
         nudged = [tempered(component, power) for power in (1 / _NUDGE, _NUDGE)]
         sensitivities[component] = [
-            sum(math.inf if other is None else _distance(at, cdfs[name], other[name].cdf(at)) for other in nudged)
+            sum(_distance(at, cdfs[name], None if other is None else other[name]) for other in nudged)
             / (2 * math.log2(_NUDGE))
             for name, at in points.items()
         ]
@@ -98,19 +98,25 @@ def _figures(distribution: Distribution | None) -> list[float]:
 
 
 def _points(distribution: Distribution) -> Floats:
+    """Where to compare CDFs: nowhere if the range overflows, and one point if the quantity is certain."""
     knots = distribution.quantile(_LEVELS)
     if not np.isfinite(knots).all():
         return np.empty(0)
+    if knots[0] == knots[-1]:
+        return knots[:1]
     fine = np.linspace(0, len(knots) - 1, _POINTS_BETWEEN * (len(knots) - 1) + 1)
     return np.interp(fine, np.arange(len(knots)), knots)
 
 
-def _distance(points: Floats, first: Floats, second: Floats) -> float:
+def _distance(points: Floats, first: Floats, other: Distribution | None) -> float:
     """The cumulative Jensen-Shannon distance between two CDFs: the larger of it for the quantity and its negative."""
     if not len(points):
         return math.nan
-    if points[0] == points[-1]:
+    if len(points) == 1:
         return 0.0
+    if other is None:
+        return math.inf
+    second = other.cdf(points)
     p, q = np.array([first, 1 - first]), np.array([second, 1 - second])
     divergence = (special.rel_entr(p, (p + q) / 2) + special.rel_entr(q, (p + q) / 2)) / math.log(2)
     share = (points - points[0]) / (points[-1] - points[0])
