@@ -37,6 +37,7 @@ _NO_LEVELS = np.empty(0)
 # Up to a constant, these log densities are a term in one parameter plus a term in the other.
 _ADDITIVE = (GammaOnPrecision, GammaOnSD, Beta)
 _MOST_PROBE_VALUES = 1_500_000
+_MOST_MOVING_NODES = 12_000
 # The same measure as the grid's own, with slack for cells between those that it was settled on.
 _FREQUENCY = 0.9 * math.pi
 _ROUGHNESS = 1.5e-3
@@ -71,12 +72,14 @@ class SharedGrid:
         self._roles: tuple[Role, Role] = ("spread", "mean" if isinstance(data, Proportions) else "within")
         probe = cells.probe()
         self._model = model_of(data, probe.spanning())
-        # With many units, a likelihood for every cell on a wide grid costs more than several narrow grids.
+        # Nodes that move need a likelihood for each value, and then one wide grid costs more than several narrow ones.
         moving = any(
             moves_nodes(cells, varied) and len(values) > 1
             for varied, values in zip(cells.varied, cells.values, strict=True)
         )
-        most_nodes = _MOST_PROBE_VALUES / math.prod(probe.shape) / (1 + moving * len(data) / 20)
+        most_nodes = _MOST_PROBE_VALUES / math.prod(probe.shape)
+        if moving:
+            most_nodes = _MOST_MOVING_NODES / (1 + len(data) / 200)
 
         def log_density(first: Floats, second: Floats) -> Floats:
             if first.size * second.size > most_nodes:
