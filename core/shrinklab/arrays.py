@@ -17,6 +17,9 @@ _BLOCK_CELLS = 200_000
 
 def log_sum_exp(log_values: Floats, axis: int | tuple[int, ...]) -> Floats:
     """Sum in logs, keeping the summed axes. SciPy's version takes longer than a whole small fit."""
+    if log_values.size < 200:
+        few: Floats = np.logaddexp.reduce(log_values, axis=axis, keepdims=True)
+        return few
     peak = log_values.max(axis=axis, keepdims=True)
     total: Floats = peak + np.log(np.exp(log_values - peak).sum(axis=axis, keepdims=True))
     return total

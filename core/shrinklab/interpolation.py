@@ -8,7 +8,7 @@ from scipy import special
 from shrinklab.arrays import Floats
 from shrinklab.quadrature import Grid
 
-_STENCIL = np.arange(-2, 4)
+_STENCIL = np.arange(-3, 5)
 _FLOOR = 150.0
 _MOST_CELLS = 2_000_000
 LARGEST_PROBIT = 38.0
@@ -16,13 +16,15 @@ LARGEST_PROBIT = 38.0
 
 @lru_cache(maxsize=32)
 def _lagrange_weights(factor: int) -> Floats:
-    """Shape (stencil, factor): the weights of six nodes at even fractions of the middle gap."""
+    """Shape (stencil, factor): the weights of eight nodes at even fractions of the middle gap."""
     powers = np.vander(np.arange(factor) / factor, len(_STENCIL))
     return np.linalg.solve(np.vander(_STENCIL).T, powers.T)
 
 
 def finer_positions(positions: Floats, factor: int) -> Floats:
-    return np.linspace(positions[0], positions[-1], (len(positions) - 1) * factor + 1)
+    gaps = (len(positions) - 1) * factor
+    finer: Floats = positions[0] + (positions[-1] - positions[0]) / max(1, gaps) * np.arange(gaps + 1)
+    return finer
 
 
 def finer_logs(log_values: Floats, factor: int) -> Floats:
@@ -31,9 +33,9 @@ def finer_logs(log_values: Floats, factor: int) -> Floats:
     floored = np.maximum(log_values, log_values.max(axis=-1, keepdims=True) - _FLOOR)
     windows = floored[..., np.minimum(np.maximum(np.arange(count - 1)[:, None] + _STENCIL, 0), count - 1)]
     # A polynomial through a cliff can overshoot; a resolved density cannot.
-    ceiling = np.maximum(windows[..., 2:3], windows[..., 3:4]) + 1
+    ceiling = np.maximum(windows[..., 3:4], windows[..., 4:5]) + 1
     between = np.minimum(windows @ _lagrange_weights(factor), ceiling)
-    return np.concatenate([between.reshape(*log_values.shape[:-1], -1), floored[..., -1:]], axis=-1)
+    return np.concatenate([between.reshape(*log_values.shape[:-1], (count - 1) * factor), floored[..., -1:]], axis=-1)
 
 
 def cumulative_probits(log_values: Floats) -> Floats:
@@ -43,9 +45,9 @@ def cumulative_probits(log_values: Floats) -> Floats:
     # The cubic through four nodes corrects the trapezoid.
     cells[..., 1:-1] = np.maximum(0, (13 * cells[..., 1:-1] - density[..., :-3] - density[..., 3:]) / 12)
     cells /= cells.sum(axis=-1, keepdims=True)
-    below, above = np.zeros_like(density), np.zeros_like(density)
-    np.cumsum(cells, axis=-1, out=below[..., 1:])
-    np.cumsum(cells[..., ::-1], axis=-1, out=above[..., -2::-1])
+    below, above = np.zeros((2, *density.shape))
+    cells.cumsum(axis=-1, out=below[..., 1:])
+    cells[..., ::-1].cumsum(axis=-1, out=above[..., -2::-1])
     return np.copysign(np.maximum(special.ndtri(np.minimum(below, above)), -LARGEST_PROBIT), below - above)
 
 
@@ -54,9 +56,9 @@ def draw_positions(grid: Grid, uniforms: Floats) -> tuple[Floats, Floats]:
 
     Both steps invert a distribution function, so the draws move smoothly when the density does.
     """
-    factor = int(np.clip(np.sqrt(_MOST_CELLS / grid.log_mass.size), 1, 12))
+    factor = 16 if 1 in grid.log_mass.shape else int(np.clip(np.sqrt(_MOST_CELLS / grid.log_mass.size), 2, 6))
     log_mass = finer_logs(finer_logs(grid.log_mass.T, factor).T, factor)
-    mass = np.exp(log_mass - log_mass.max()) + 1e-300
+    mass = np.exp(np.maximum(log_mass - log_mass.max(), -_FLOOR))
     row = _invert_cells(mass.sum(axis=1)[None], np.zeros(uniforms.shape[1]), uniforms[0])
     column = _invert_cells(mass, np.minimum(np.floor(row), len(mass) - 1), uniforms[1])
     return _at_cell(grid.first, row, factor), _at_cell(grid.second, column, factor)

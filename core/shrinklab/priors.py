@@ -47,7 +47,7 @@ class Prior:
         for name, parameter in self.parameters().items():
             value = getattr(self, name)
             problem = f"{type(self).__name__}'s {name} is {value!r}, but it must be"
-            if not isinstance(value, RealNumber) or not abs(float(value)) <= 1e250:
+            if not isinstance(value, float | RealNumber) or not abs(value) <= 1e250:
                 raise InputError(f"{problem} a finite number.")
             number = float(value)
             if parameter.kind == "positive" and number < 1e-250:
@@ -153,6 +153,10 @@ class SpreadPrior(Prior, ABC):
     @abstractmethod
     def landmarks(self) -> tuple[Real, ...]:
         """Values of log(SD) between which the density bends. Beyond them it is only tail."""
+
+    def log_sd_at(self, position: Floats) -> Floats:
+        """The first result of `place`, without the cost of the second."""
+        return position
 
     def place(self, position: Floats) -> tuple[Floats, Floats]:
         """Map the whole real line onto log(SD)'s support: the values, and the log prior density of `position`."""
@@ -395,11 +399,14 @@ class Uniform(SpreadPrior):
     def landmarks(self) -> tuple[Real, ...]:
         return (np.log(self.upper), np.log(self.upper) + 3)
 
-    def place(self, position: Floats) -> tuple[Floats, Floats]:
+    def log_sd_at(self, position: Floats) -> Floats:
         # On the logit of SD / upper the bound is infinitely far away, so the density has no edge.
+        log_sd: Floats = np.log(self.upper) + special.log_expit(position - np.log(self.upper))
+        return log_sd
+
+    def place(self, position: Floats) -> tuple[Floats, Floats]:
         logit = position - np.log(self.upper)
-        log_share = special.log_expit(logit)
-        return np.log(self.upper) + log_share, 2 * log_share - logit
+        return self.log_sd_at(position), special.log_expit(logit) + special.log_expit(-logit)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -464,9 +471,11 @@ class Fixed(SpreadPrior):
     def landmarks(self) -> tuple[Real, ...]:
         return ()
 
+    def log_sd_at(self, position: Floats) -> Floats:
+        return self.log_value + np.zeros(position.shape)
+
     def place(self, position: Floats) -> tuple[Floats, Floats]:
-        nothing = np.zeros_like(position)
-        return self.log_value + nothing, nothing
+        return self.log_sd_at(position), np.zeros(position.shape)
 
 
 MeanPrior: TypeAlias = Normal | Beta | Flat

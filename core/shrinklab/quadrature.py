@@ -7,18 +7,19 @@ node, and it falls exponentially as the step shrinks (Trefethen and Weideman 201
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shrinklab.arrays import Floats, log_sum_exp
+from shrinklab.arrays import Floats
 from shrinklab.errors import InputError
 
 # Nodes with less than exp(-DEPTH) of the mass do not matter.
 DEPTH = 23.0
 # The transform is measured near half a cycle per node. The error at a whole cycle is about its square or less.
-_PROBE_FREQUENCY = 0.9 * math.pi
+_PROBE_CYCLES = 0.45
 _ROUGHNESS = 5e-4
 _FEWEST_NODES = 24
 _MOST_NODES = 1_500_000
@@ -64,19 +65,23 @@ def settle(log_density: LogDensity, first: Span, second: Span = Span()) -> Grid:
         rows, columns = (span.positions() for span in spans)
         values = log_density(rows[:, None], columns[None, :])
         batch = values.reshape(-1, len(rows), len(columns))
-        log_share = batch - log_sum_exp(batch, (1, 2))
-        share = np.exp(log_share)
+        log_share = batch - batch.max(axis=(1, 2), keepdims=True)
+        # The floor keeps exp off its slow path for results that underflow.
+        share = np.exp(np.maximum(log_share, -100))
+        total = share.sum(axis=(1, 2), keepdims=True)
+        share /= total
+        log_share -= np.log(total)
         live = log_share.max(axis=0) > -DEPTH
         extents = (_extent(live.any(axis=1)), _extent(live.any(axis=0)))
-        roughness = (_roughness(share.swapaxes(1, 2)), _roughness(share))
-        if all(map(_is_settled, spans, extents, roughness)):
+        rough = (roughness(share.swapaxes(1, 2)), roughness(share))
+        if all(map(_is_settled, spans, extents, rough)):
             keep_rows, keep_columns = (slice(max(0, start - 3), stop + 4) for start, stop in extents)
             log_mass = values[..., keep_rows, keep_columns] + math.log(spans[0].step * spans[1].step)
             return Grid(rows[keep_rows], columns[keep_columns], log_mass, live[keep_rows, keep_columns])
         possible = (log_share + _hidden_rise(log_share, 1) + _hidden_rise(log_share, 2)).max(axis=0) > -DEPTH
         spans = (
-            _improve(spans[0], _extent(possible.any(axis=1)), extents[0], roughness[0]),
-            _improve(spans[1], _extent(possible.any(axis=0)), extents[1], roughness[1]),
+            _improve(spans[0], _extent(possible.any(axis=1)), extents[0], rough[0]),
+            _improve(spans[1], _extent(possible.any(axis=0)), extents[1], rough[1]),
         )
     raise InputError("This posterior is too extreme to integrate accurately. Try a less extreme prior.")
 
@@ -85,12 +90,18 @@ def _extent(live: NDArray[np.bool_]) -> tuple[int, int]:
     return int(live.argmax()), len(live) - 1 - int(live[::-1].argmax())
 
 
-def _roughness(share: Floats) -> float:
-    """The largest Fourier amplitude along the last axis, summed over the lines of each density."""
+@lru_cache(maxsize=256)
+def _wave(count: int, cycles: float) -> Floats:
+    phase = 2 * math.pi * cycles * np.arange(count)
+    return np.column_stack([np.cos(phase), np.sin(phase)])
+
+
+def roughness(share: Floats, cycles: float = _PROBE_CYCLES) -> float:
+    """The largest Fourier amplitude at so many cycles per node of the last axis, summed over each density's lines."""
     if share.shape[-1] == 1:
         return 0.0
-    phase = _PROBE_FREQUENCY * np.arange(share.shape[-1])
-    return float(np.hypot(share @ np.cos(phase), share @ np.sin(phase)).sum(axis=-1).max())
+    parts = share @ _wave(share.shape[-1], cycles)
+    return float(np.hypot(parts[..., 0], parts[..., 1]).sum(axis=-1).max())
 
 
 def _is_settled(span: Span, extent: tuple[int, int], roughness: float) -> bool:

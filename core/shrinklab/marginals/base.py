@@ -35,7 +35,13 @@ class Marginals(ABC):
 
     def describe(self) -> Floats:
         """Shape (rows, COLUMNS)."""
-        return np.column_stack([self.mean, self.sd, self.quantile(SUMMARY_LEVELS), self.above(np.zeros(1))])
+        table = np.empty((len(self.mean), len(COLUMNS)))
+        table[:, 0], table[:, 1], table[:, 2:5] = self.mean, self.sd, self.quantile(SUMMARY_LEVELS)
+        table[:, 5:] = self._prob_positive()
+        return table
+
+    def _prob_positive(self) -> Real:
+        return self.above(np.zeros(1))
 
 
 class Known(Marginals):

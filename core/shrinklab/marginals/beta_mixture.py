@@ -14,7 +14,7 @@ _SMALLEST_SHAPE = 1e-7
 
 
 def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
-    """A table of logit(theta) for each row of shapes. All three arrays have shape (rows, components)."""
+    """A table of logit(theta) for each row of shapes. The arrays broadcast to (rows, components)."""
     a, b = np.maximum(a, _SMALLEST_SHAPE), np.maximum(b, _SMALLEST_SHAPE)
     # Where each component bends, and how sharply; the added 1 keeps both finite for J-shaped ones.
     bends, sharpness = np.log((a + 1) / (b + 1)), weights / (1 / (a + 1) + 1 / (b + 1))
@@ -27,11 +27,13 @@ def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
         logit = centre + width * np.sinh(position.T)
         terms = np.stack([special.log_expit(logit), special.log_expit(-logit), np.ones_like(logit)], axis=2)
         heights = np.empty_like(logit)
-        for rows in blocks(len(a), a.shape[1] * len(position)):
+        for rows in blocks(len(a), 3 * a.shape[1] * len(position)):
             logs = terms[rows] @ exponents[rows]
             peak = logs.max(axis=2, keepdims=True)
             logs -= peak
-            heights[rows] = peak[..., 0] + np.log(np.exp(np.maximum(logs, -60, out=logs), out=logs).sum(axis=2))
+            # Measured from the peak, single precision is ample, and its exponential is several times faster.
+            terms32 = np.maximum(logs, -60, out=logs).astype(np.float32)
+            heights[rows] = peak[..., 0] + np.log(np.exp(terms32, out=terms32).sum(axis=2))
         return heights[..., None] + np.log(np.cosh(position))
 
     grid = settle(log_density, Span(-5.1, 5.1, step=0.17))

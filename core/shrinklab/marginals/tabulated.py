@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -27,9 +28,15 @@ class Table:
     def at_probit(self, probits: Floats) -> Floats:
         return np.interp(probits, self.probits, self.values)
 
+    @cached_property
+    def _slopes(self) -> tuple[Floats, Floats]:
+        """The slope at the middle of each gap. Next to a bound, values crowd closer than rounding error."""
+        gaps = np.diff(self.values)
+        wide = gaps > 1e-12 * (1 + np.abs(self.values[1:]))
+        return (self.values[1:] - gaps / 2)[wide], np.maximum(np.diff(self.probits)[wide], 0) / gaps[wide]
+
     def density(self, values: Floats) -> Floats:
-        distinct, first = np.unique(self.values, return_index=True)
-        slope = np.interp(values, distinct, np.gradient(self.probits[first], distinct))
+        slope = np.interp(values, *self._slopes)
         density: Floats = slope * np.exp(-(self.probit(values) ** 2) / 2) / math.sqrt(2 * math.pi)
         return density
 
@@ -59,7 +66,7 @@ class Power:
         return self.exponent > 0
 
     def apply(self, variable: Floats) -> Floats:
-        return exp_or_inf(self.exponent * np.atleast_2d(variable))
+        return exp_or_inf(self.exponent * variable)
 
     def invert(self, values: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -116,6 +123,10 @@ class Tabulated(Marginals):
     def above(self, values: Floats) -> Floats:
         return special.ndtr(-self._probit(values))
 
+    def _prob_positive(self) -> float:
+        return 1.0
+
     def density(self, values: Floats) -> Floats:
         heights = np.vstack([table.density(at) for table, at in self._per_row(values)])
-        return heights / np.where(heights > 0, self._link.slope(values), 1)
+        with np.errstate(over="ignore"):
+            return heights / np.where(heights > 0, self._link.slope(values), 1)

@@ -18,6 +18,9 @@ _EVEN_E_FOLDS = 7
 
 
 class Axis(Protocol):
+    def value(self, position: Floats) -> Floats:
+        """The hyperparameter at each position."""
+
     def place(self, position: Floats) -> tuple[Floats, Floats]:
         """The hyperparameter at each position, and the log prior density of the position."""
 
@@ -30,34 +33,67 @@ def _extremes(values: Iterable[Real]) -> list[float]:
 
 
 @dataclass(frozen=True)
+class Focus:
+    """Near `centre`, where the data point to a narrow peak, steps shrink to the share `slope` of their usual size."""
+
+    centre: float
+    slope: float
+
+    def place(self, position: Floats) -> tuple[Floats, Floats]:
+        """The focused positions, and the log of the map's derivative."""
+        # Further out the map is a straight line to rounding error.
+        near = np.minimum(np.maximum(position - self.centre, -50), 50)
+        inner = self.slope * np.sinh(near)
+        return position - near + np.arcsinh(inner), np.log(self.slope * np.cosh(near) / np.hypot(1, inner))
+
+
+@dataclass(frozen=True)
 class LogSdAxis:
     prior: SpreadPrior
     low: float
     high: float
+    focus: Focus | None = None
 
     @classmethod
     def covering(
-        cls, prior: SpreadPrior, landmarks: Iterable[Real], high_tail: Real, low_tail: Real = math.inf
+        cls,
+        prior: SpreadPrior,
+        landmarks: Iterable[Real],
+        high_tail: Real,
+        low_tail: Real = math.inf,
+        focus: Focus | None = None,
     ) -> "LogSdAxis":
         """Even over the landmarks of the data and the prior, and along posterior tails of the given powers."""
         marks = _extremes([*landmarks, *prior.landmarks])
         below, above = (
             _EVEN_E_FOLDS / max(min(_extremes([tail])), _EVEN_E_FOLDS / LOG_HUGE) for tail in (low_tail, high_tail)
         )
-        return cls(prior, min(marks) - 3 - below, max(marks) + 1.5 + above)
+        return cls(prior, min(marks) - 3 - below, max(marks) + 1.5 + above, focus)
+
+    def _stretch(self, position: Floats) -> tuple[Floats, Floats]:
+        position, log_slope = self.focus.place(position) if self.focus else (position, 0.0)
+        left, right = np.exp(self.low - position), np.exp(position - self.high)
+        return position - left + right, log_slope + np.log1p(left + right)
+
+    def value(self, position: Floats) -> Floats:
+        return self.prior.log_sd_at(self._stretch(position)[0])
 
     def place(self, position: Floats) -> tuple[Floats, Floats]:
-        left, right = np.exp(self.low - position), np.exp(position - self.high)
-        log_sd, log_prior = self.prior.place(position - left + right)
-        return log_sd, log_prior + np.log1p(left + right)
+        stretched, log_slope = self._stretch(position)
+        log_sd, log_prior = self.prior.place(stretched)
+        return log_sd, log_prior + log_slope
 
     def span(self, step: float) -> Span:
-        return Span(self.low - 4, self.high + 3, step, _LARGEST_LOG_SD_STEP)
+        extra = -math.log(self.focus.slope) if self.focus else 0.0
+        return Span(self.low - 4 - extra, self.high + 3 + extra, step, _LARGEST_LOG_SD_STEP)
 
 
 @dataclass(frozen=True)
 class KnownAxis:
     prior: Fixed
+
+    def value(self, position: Floats) -> Floats:
+        return self.prior.log_sd_at(position)
 
     def place(self, position: Floats) -> tuple[Floats, Floats]:
         return self.prior.place(position)
@@ -66,8 +102,16 @@ class KnownAxis:
         return Span()
 
 
-def sd_axis(prior: SpreadPrior, landmarks: Iterable[Real], high_tail: Real, low_tail: Real = math.inf) -> Axis:
-    return KnownAxis(prior) if isinstance(prior, Fixed) else LogSdAxis.covering(prior, landmarks, high_tail, low_tail)
+def sd_axis(
+    prior: SpreadPrior,
+    landmarks: Iterable[Real],
+    high_tail: Real,
+    low_tail: Real = math.inf,
+    focus: Focus | None = None,
+) -> Axis:
+    if isinstance(prior, Fixed):
+        return KnownAxis(prior)
+    return LogSdAxis.covering(prior, landmarks, high_tail, low_tail, focus)
 
 
 @dataclass(frozen=True)
@@ -78,8 +122,11 @@ class LogitAxis:
     centre: float
     width: float
 
+    def value(self, position: Floats) -> Floats:
+        return self.centre + self.width * np.sinh(position)
+
     def place(self, position: Floats) -> tuple[Floats, Floats]:
-        logit = self.centre + self.width * np.sinh(position)
+        logit = self.value(position)
         return logit, self.prior.log_density(logit) + np.log(self.width * np.cosh(position))
 
     def span(self, step: float) -> Span:

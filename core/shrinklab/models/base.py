@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from scipy import special
 
-from shrinklab.arrays import Floats, Ints, exp_or_inf
+from shrinklab.arrays import LOG_HUGE, Floats, Ints, exp_or_inf
 from shrinklab.models.axes import Axis, KnownAxis
 from shrinklab.models.tails import Tails
 from shrinklab.priors import Priors
@@ -40,9 +40,11 @@ class Conditional(ABC):
 
     def mean_of(self, name: str, units: Ints) -> Floats:
         if name == "b":
-            return special.expit(2 * (self.per_unit(self.log_noise[units]) - self.log_relative_spread))
+            relative = np.exp(2 * np.minimum(self.log_relative_spread, LOG_HUGE))
+            with np.errstate(over="ignore"):
+                return 1 / (1 + relative * self.per_unit(np.exp(-2 * self.log_noise[units])))
         if name in POWERS:
-            return exp_or_inf(self.log_power(*POWERS[name])).reshape(1, *self.log_power(*POWERS[name]).shape)
+            return exp_or_inf(self.log_power(*POWERS[name])[None])
         return self.effect(name, units)[0]
 
     def log_power(self, spread_power: int, sigma_power: int) -> Floats:
@@ -86,5 +88,6 @@ class Model(ABC, Generic[ConditionalT]):
 
     def _settle(self, log_density: LogDensity) -> Grid:
         # One dimension is cheap enough to start fine, which usually settles at once.
-        step = 0.2 if any(isinstance(axis, KnownAxis) for axis in self.axes) else 0.5
-        return settle(log_density, self.axes[0].span(step), self.axes[1].span(step))
+        if any(isinstance(axis, KnownAxis) for axis in self.axes):
+            return settle(log_density, *(replace(axis.span(0.2), largest_step=0.25) for axis in self.axes))
+        return settle(log_density, self.axes[0].span(0.5), self.axes[1].span(0.5))

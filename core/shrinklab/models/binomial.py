@@ -12,6 +12,7 @@ from shrinklab.arrays import LOG_HUGE, Floats, Ints, blocks
 from shrinklab.data import Proportions
 from shrinklab.models.axes import LogitAxis, sd_axis
 from shrinklab.models.base import Conditional, Model
+from shrinklab.models.condensing import condense
 from shrinklab.models.tails import Tails
 from shrinklab.priors import Beta, Priors
 
@@ -19,14 +20,17 @@ from shrinklab.priors import Beta, Priors
 _LOG_STIRLING = math.log(1e6)
 # The beta's SD is then below the rounding error of its mean.
 _LOG_MOST_CONCENTRATION = 80.0
+# Below this the likelihood is a plain power of the concentration.
+_LOG_LEAST_CONCENTRATION = -50.0
 
 
 class _Counts:
-    """Counts, with each distinct value held once."""
+    """Counts, condensed to as few values as a sum over them needs."""
 
     def __init__(self, counts: Floats) -> None:
-        self._values, repeats = np.unique(counts[counts > 0], return_counts=True)
-        self._repeats = repeats.astype(float)
+        positive = counts[counts > 0]
+        self._values, self._repeats = condense(positive, np.ones(len(positive)))
+        self._units = len(positive)
         self.total = float(counts.sum())
 
     def log_rising_excess(self, log_x: Floats) -> Floats:
@@ -38,9 +42,9 @@ class _Counts:
         for part in blocks(len(self._values), log_x.size):
             n, repeats = self._values[part, None], self._repeats[part]
             result[~large] += repeats @ special.gammaln(small_x + n)
-            result[large] += repeats @ ((large_x + n - 0.5) * np.log1p(n / large_x) - n)
-        units = self._repeats.sum()
-        result[~large] -= units * special.gammaln(small_x + 1) + (self.total - units) * small_log_x
+            ratio = n / large_x
+            result[large] += repeats @ ((large_x + n - 0.5) * np.log1p(ratio) - n - ratio / (12 * (large_x + n)))
+        result[~large] -= self._units * special.gammaln(small_x + 1) + (self.total - self._units) * small_log_x
         return result
 
 
@@ -56,7 +60,8 @@ class BinomialModel(Model["BinomialConditional"]):
         with np.errstate(divide="ignore"):
             self.log_noise = -np.log(self.trials) / 2
         # Only a unit with both outcomes rules out a world where every theta is 0 or 1.
-        self.tails = Tails(priors.spread.high_tail + 2 * int(((self.successes > 0) & (failures > 0)).sum()))
+        self.mixed_units = int(((self.successes > 0) & (failures > 0)).sum())
+        self.tails = Tails(priors.spread.high_tail + 2 * self.mixed_units)
         mean = priors.mean if isinstance(priors.mean, Beta) else Beta(a=1, b=1)
         a, b = 1 + float(np.mean(mean.a)) + self.counts[0].total, 1 + float(np.mean(mean.b)) + self.counts[1].total
         self.axes = (
@@ -78,8 +83,9 @@ class BinomialConditional(Conditional):
 
     def log_likelihood(self) -> Floats:
         successes, failures, trials = self._model.counts
-        log_concentration = -2 * self.log_relative_spread
-        total: Floats = self._model.log_constant - trials.log_rising_excess(log_concentration)
+        log_concentration = np.maximum(-2 * self.log_relative_spread, _LOG_LEAST_CONCENTRATION)
+        beyond = self._model.mixed_units * (-2 * self.log_relative_spread - log_concentration)
+        total: Floats = self._model.log_constant + beyond - trials.log_rising_excess(log_concentration)
         for counts, logit in ((successes, self.second), (failures, -self.second)):
             log_share = special.log_expit(logit)
             total = total + counts.total * log_share + counts.log_rising_excess(log_concentration + log_share)

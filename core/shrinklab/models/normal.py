@@ -4,27 +4,32 @@ For groups, y is a group's mean and noise is 1 / sqrt(n). Studies are the same m
 """
 
 import math
+from collections.abc import Iterator
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from shrinklab.arrays import LOG_HUGE, Floats, Ints, Real, blocks
 from shrinklab.data import Groups, Studies
-from shrinklab.models.axes import sd_axis
+from shrinklab.models.axes import Focus, sd_axis
 from shrinklab.models.base import Conditional, Model
+from shrinklab.models.condensing import condense
 from shrinklab.models.tails import Tails
 from shrinklab.priors import Fixed, Normal, Priors, SpreadPrior
 
 _LOG_2PI = math.log(2 * math.pi)
+_KNOWN_SIGMA = Fixed(sd=1)
 
 
 def _square(log_sd: Floats) -> Floats:
     return np.exp(2 * np.minimum(np.maximum(log_sd, -LOG_HUGE), LOG_HUGE))
 
 
-def _log(values: Real) -> Floats:
+def _times_exp(values: Real, log_factor: Floats) -> Floats:
+    """A term of the deviance, kept between 0 and what a float can hold."""
     with np.errstate(divide="ignore"):
-        return np.log(np.maximum(np.asarray(values), 0))
+        return np.exp(np.minimum(np.log(np.maximum(values, 0)) + log_factor, 2 * LOG_HUGE))
 
 
 class NormalModel(Model["NormalConditional"]):
@@ -34,7 +39,7 @@ class NormalModel(Model["NormalConditional"]):
         self.priors = priors
         within: SpreadPrior
         if isinstance(data, Studies):
-            within, estimates, noise = Fixed(sd=1), data.estimate, data.se**2
+            within, estimates, noise = _KNOWN_SIGMA, data.estimate, data.se**2
             self.within_df, self.within_squares, self.log_constant = 0.0, 0.0, 0.0
         else:
             assert priors.within is not None
@@ -44,27 +49,39 @@ class NormalModel(Model["NormalConditional"]):
         self.estimates: Floats = estimates if worlds is None else worlds
         self.noise_variance: Floats = noise / power
         self.log_noise = np.log(self.noise_variance) / 2
-        self._merge_equal_noise()
+        self._condense()
         self.tails = self._tails(within)
-        landmarks = self._landmarks(within)
+        landmarks, (spread_focus, sigma_focus) = self._landmarks(within), self._foci(within)
         self.axes = (
-            sd_axis(priors.spread, landmarks, self.tails.large_spread),
-            sd_axis(within, landmarks, self.tails.large_sigma, self.tails.small_sigma),
+            sd_axis(priors.spread, landmarks, self.tails.large_spread, focus=spread_focus),
+            sd_axis(within, landmarks, self.tails.large_sigma, self.tails.small_sigma, sigma_focus),
         )
 
-    def _merge_equal_noise(self) -> None:
+    def _condense(self) -> None:
         """Units with equal noise enter the likelihood only through their count, sum and sum of squares."""
-        order = np.argsort(self.noise_variance)
-        noise = self.noise_variance[order]
-        starts = np.flatnonzero(np.concatenate([[True], noise[1:] != noise[:-1]]))
         # Measured from the most precise unit, sums of squares lose no digits that matter.
-        self.origin: Floats = self.estimates[order[0]]
-        offsets = self.estimates[order] - self.origin
+        self.origin: Floats = self.estimates[self.noise_variance.argmin()]
+        offsets = (self.estimates - self.origin).reshape(len(self.estimates), -1)
         self.widest_offset = float(np.abs(offsets).max())
         self.offset_unit = self.widest_offset or 1.0
-        offsets = offsets.reshape(len(order), -1) / self.offset_unit
-        self.distinct_noise = noise[starts]
-        self.sums = np.add.reduceat(np.hstack([np.ones((len(order), 1)), offsets, offsets**2]), starts).T
+        offsets = offsets / self.offset_unit
+        self.largest_noise = float(self.noise_variance.max())
+        columns = np.concatenate([np.ones((len(offsets), 1)), offsets, offsets**2], axis=1)
+        self.relative_noise: Floats = self.noise_variance / self.largest_noise
+        self.distinct_noise, sums = condense(self.relative_noise, columns)
+        self.sums = sums.T
+
+    def _foci(self, within: SpreadPrior) -> tuple[Focus | None, Focus | None]:
+        """Many observations pin sigma. Many groups of one pin only a sum of squares: a ridge along both axes."""
+        units = len(self.noise_variance)
+        if isinstance(within, Fixed) or max(units, self.within_df) < 50:
+            return None, None
+        if 8 * self.within_df < units and self.widest_offset > 0 and self.estimates.ndim == 1:
+            log_sd, slope = math.log(self.estimates.std()), math.sqrt(8 / units)
+            return Focus(log_sd, slope), Focus(log_sd - math.log(self.largest_noise) / 2, slope)
+        if self.within_df >= 50 and self.within_squares > 0:
+            return None, Focus(math.log(self.within_squares / self.within_df) / 2, math.sqrt(8 / self.within_df))
+        return None, None
 
     def _tails(self, within: SpreadPrior) -> Tails:
         spread = self.priors.spread
@@ -84,10 +101,10 @@ class NormalModel(Model["NormalConditional"]):
     def _landmarks(self, within: SpreadPrior) -> list[Real]:
         sigmas = [*within.landmarks]
         if isinstance(within, Fixed):
-            sigmas.append(within.log_value)
+            sigmas.append(np.log(within.sd))
         elif self.within_squares > 0:
             sigmas.append(math.log(self.within_squares / self.within_df) / 2)
-        noises = (self.log_noise.min(), self.log_noise.max())
+        noises = (self.log_noise.min(), math.log(self.largest_noise) / 2)
         marks: list[Real] = [sigma + noise for sigma in sigmas for noise in noises]
         if self.widest_offset > 0 or not marks:
             marks.append(math.log(self.offset_unit))
@@ -123,74 +140,95 @@ class NormalConditional(Conditional):
     def __init__(self, model: NormalModel, log_spread: Floats, log_sigma: Floats) -> None:
         self._model, self.log_spread, self.second, self.log_noise = model, log_spread, log_sigma, model.log_noise
         self.log_relative_spread = log_spread - log_sigma
+        # Variances are taken relative to each node's largest, so none overflows.
+        self._log_within = log_sigma + math.log(model.largest_noise) / 2
+        self._log_scale = np.maximum(log_spread, self._log_within)
+        self._between = np.exp(2 * (log_spread - self._log_scale))
+        self._within = np.exp(2 * (self._log_within - self._log_scale))
         self._pool()
-        self.mu_mean, log_mu_variance = self._pooled, self._log_pooled_variance
         if isinstance(prior := model.priors.mean, Normal):
             log_prior_variance = 2 * np.log(prior.sd)
-            self._log_gap_variance = np.logaddexp(log_mu_variance, log_prior_variance)
-            log_pull = log_mu_variance - self._log_gap_variance
-            self.mu_mean = self._pooled + np.exp(log_pull) * (prior.mean - self._pooled)
-            log_mu_variance = log_pull + log_prior_variance
-        self.mu_variance = _square(log_mu_variance / 2)
+            self._gap = (prior.mean - self._origin) - self._pooled
+            self._log_gap_variance = np.logaddexp(self._log_pooled_variance, log_prior_variance)
+            log_pull = self._log_pooled_variance - self._log_gap_variance
+            self.mu_mean: Floats = self._origin + (self._pooled + np.exp(log_pull) * self._gap)
+            self._log_mu_sd = (log_pull + log_prior_variance) / 2
+        else:
+            self.mu_mean = self._origin + self._pooled
+            self._log_mu_sd = self._log_pooled_variance / 2
         self.ndim = self.mu_mean.ndim
 
+    @cached_property
+    def mu_variance(self) -> Floats:
+        return _square(self._log_mu_sd - self.log_excess("mu"))
+
+    def log_excess(self, name: str) -> Real:
+        """`effect` caps SDs at the largest that a float can square. This is the log of the factor that it drops."""
+        flat = not self._model.priors.mean.proper
+        match name:
+            case "mu" if not flat:
+                return 0.0
+            case "mu" | "new":
+                log_size = self._log_scale if flat else self.log_spread
+            case "theta" if flat:
+                log_size = self._log_within
+            case "effect_size":
+                log_size = -self.second
+            case _:
+                log_size = np.minimum(self.log_spread, self._log_within)
+        return np.maximum(log_size - LOG_HUGE, 0)
+
+    def _variances(self) -> Iterator[tuple[Floats, Floats]]:
+        """Blocks of the condensed units: their sums, and their relative variance at each node."""
+        model, between, within = self._model, self._between.ravel(), self._within.ravel()
+        for part in blocks(len(model.distinct_noise), len(between)):
+            yield model.sums[:, part], between + model.distinct_noise[part, None] * within
+
     def _pool(self) -> None:
-        """The precision-weighted mean. Variances are taken relative to each node's largest, so none overflows."""
-        model = self._model
-        log_sigma = self.second + math.log(model.distinct_noise[-1]) / 2
-        log_scale = np.maximum(self.log_spread, log_sigma)
-        between, within = (np.exp(2 * (log_sd - log_scale)).ravel() for log_sd in (self.log_spread, log_sigma))
-        noise = model.distinct_noise / model.distinct_noise[-1]
-        weighted, log_determinant = np.zeros((len(model.sums), len(between))), np.zeros(len(between))
-        for part in blocks(len(noise), len(between)):
-            variances = between + noise[part, None] * within
-            weighted += model.sums[:, part] @ (1 / variances)
-            log_determinant += model.sums[0, part] @ np.log(variances)
-        total = weighted[0].reshape(log_scale.shape)
-        first, second = weighted[1:].reshape(2, *model.origin.shape, *log_scale.shape)
+        """The precision-weighted mean, measured from the model's origin."""
+        model, shape = self._model, self._log_scale.shape
+        weighted: Floats = reduce(np.add, (sums @ (1 / variances) for sums, variances in self._variances()))
+        total = weighted[0].reshape(shape)
+        first, second = weighted[1:].reshape(2, *model.origin.shape, *shape)
         centre = first / total
-        origin = np.reshape(model.origin, model.origin.shape + (1,) * log_scale.ndim)
-        self._pooled: Floats = origin + model.offset_unit * centre
-        self._log_pooled_variance: Floats = 2 * log_scale - np.log(total)
+        self._origin = model.origin.reshape(model.origin.shape + (1,) * len(shape))
+        self._pooled: Floats = model.offset_unit * centre
+        self._log_pooled_variance: Floats = 2 * self._log_scale - np.log(total)
         self._scaled_misfit = second - first * centre
-        self._log_scale, self._log_determinant = log_scale, log_determinant.reshape(log_scale.shape)
 
     def log_likelihood(self) -> Floats:
         model, units = self._model, len(self.log_noise)
-        misfit = np.exp(
-            np.minimum(_log(self._scaled_misfit) + 2 * (math.log(model.offset_unit) - self._log_scale), 2 * LOG_HUGE)
+        log_determinant = reduce(np.add, (sums[0] @ np.log(variances) for sums, variances in self._variances()))
+        deviance = _times_exp(self._scaled_misfit, 2 * (math.log(model.offset_unit) - self._log_scale)) + (
+            2 * units * self._log_scale + log_determinant.reshape(self._log_scale.shape) - self._log_pooled_variance
         )
-        deviance = misfit + (
-            (units - 1) * _LOG_2PI + 2 * units * self._log_scale + self._log_determinant - self._log_pooled_variance
-        )
-        if isinstance(prior := model.priors.mean, Normal):
-            gap = _square(_log(np.abs(self._pooled - prior.mean)) - self._log_gap_variance / 2)
-            deviance = deviance + gap + self._log_gap_variance + _LOG_2PI
+        if proper := model.priors.mean.proper:
+            deviance = deviance + _times_exp(self._gap**2, -self._log_gap_variance) + self._log_gap_variance
         if model.within_df:
-            within = _square(_log(model.within_squares) / 2 - self.second)
-            deviance = deviance + (within + 2 * model.within_df * self.second)
-        log_likelihood: Floats = model.log_constant - deviance / 2
+            deviance = deviance + (
+                _times_exp(model.within_squares, -2 * self.second) + 2 * model.within_df * self.second
+            )
+        log_likelihood: Floats = (model.log_constant - (units - 1 + proper) * _LOG_2PI / 2) - deviance / 2
         return log_likelihood
 
-    def given_mu(self, units: Ints) -> tuple[Floats, Floats, Floats]:
+    def given_mu(self, units: Ints, log_unit: Real = 0.0) -> tuple[Floats, Floats, Floats]:
         """Each unit's estimate, the weight 1 - b that it keeps, and theta's variance when mu is known."""
-        between = _square(self.log_spread)
-        within = _square(self.second) * self.per_unit(self._model.noise_variance[units])
-        kept = between / (between + within)
-        return self.per_unit(self._model.estimates[units]), kept, kept * within
+        noise = self.per_unit(self._model.relative_noise[units])
+        total = self._between + noise * self._within
+        smaller = _square(np.minimum(self.log_spread, self._log_within) - log_unit)
+        return self.per_unit(self._model.estimates[units]), self._between / total, smaller * (noise / total)
 
     def effect(self, name: str, units: Ints) -> tuple[Floats, Floats]:
         if name in ("mu", "new"):
             variance = self.mu_variance + _square(self.log_spread) if name == "new" else self.mu_variance
             return self.mu_mean[None], variance[None]
-        estimate, kept, variance = self.given_mu(units)
+        standardised = name == "effect_size"
+        estimate, kept, variance = self.given_mu(units, self.second if standardised else 0.0)
         departure = kept * (estimate - self.mu_mean)
         if name == "theta":
             return self.mu_mean + departure, variance + (1 - kept) ** 2 * self.mu_variance
         # Differences of departures keep their sign even when the spread is far below rounding error in theta.
-        mean = departure[:1] - departure[1:]
-        variance = variance[:1] + variance[1:] + (kept[:1] - kept[1:]) ** 2 * self.mu_variance
-        if name == "difference":
-            return mean, variance
-        precision = _square(-self.second)
-        return mean * np.sqrt(precision), np.minimum(variance, 1e300 / np.maximum(precision, 1)) * precision
+        mean, mu_variance = departure[:1] - departure[1:], self.mu_variance
+        if standardised:
+            mean, mu_variance = mean * np.sqrt(_square(-self.second)), _square(self._log_mu_sd - self.second)
+        return mean, variance[:1] + variance[1:] + (kept[:1] - kept[1:]) ** 2 * mu_variance

@@ -4,7 +4,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -18,6 +18,7 @@ from shrinklab.interpolation import cumulative_probits, draw_positions, finer_lo
 from shrinklab.marginals.base import COLUMNS, Distribution, Known, Marginals
 from shrinklab.marginals.tabulated import Logistic, Power, Table, Tabulated
 from shrinklab.models.base import POWERS, Conditional, Model
+from shrinklab.posterior.lattice import Lattice
 from shrinklab.quadrature import Grid
 
 FIRST_TWO = np.array([0, 1])
@@ -40,12 +41,22 @@ class Posterior(ABC):
         log_total = log_sum_exp(grid.log_mass, (0, 1))
         self._log_total = log_total.item()
         self._log_share: Floats = grid.log_mass - log_total
-        rows, columns = np.nonzero(grid.live)
-        self._on_axes = (model.axes[0].place(grid.first)[0], model.axes[1].place(grid.second)[0])
-        self.nodes: Conditional = model.given(self._on_axes[0][rows], self._on_axes[1][columns])
-        self._log_weights: Floats = self._log_share[rows, columns]
-        self._log_weights -= log_sum_exp(self._log_weights, 0)
-        self.weights: Floats = np.exp(self._log_weights)
+        self._lattice = Lattice(grid, model.axes, self._log_share)
+        self._nodes: Conditional = model.given(*self._lattice.values)
+        self._weights = self._lattice.weights
+
+    @cached_property
+    def nodes(self) -> Conditional:
+        """The conditional model at each of the grid's live nodes, row by row."""
+        rows, columns = np.nonzero(self.grid.live)
+        return self.model.given(self._lattice.on_axes[0][rows], self._lattice.on_axes[1][columns])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The posterior probability of each of `nodes`."""
+        share = np.exp(self._log_share[self.grid.live])
+        weights: Floats = share / share.sum()
+        return weights
 
     @property
     def log_evidence(self) -> float:
@@ -80,7 +91,9 @@ class Posterior(ABC):
         if quantity in POWERS:
             return self._power(quantity)
         if quantity == "b":
-            return self._share(Logistic(self.model.log_noise[units], -2), "b", units, self._relative_spread_table)
+            # A unit with no trials has infinite noise.
+            link = Logistic(np.minimum(self.model.log_noise[units], 1e300), -2)
+            return self._share(link, "b", units, self._relative_spread_table)
         return self._effects(quantity, units)
 
     @abstractmethod
@@ -88,33 +101,26 @@ class Posterior(ABC):
 
     def unit_blocks(self, units: Ints | None = None) -> Iterator[Ints]:
         chosen = np.arange(len(self.data)) if units is None else units
-        return (chosen[part] for part in blocks(len(chosen), 3 * len(self.weights)))
+        return (chosen[part] for part in blocks(len(chosen), 3 * len(self._weights)))
 
     def describe(self, quantity: str, units: Ints | None = None) -> Floats:
         """Rows of `summary()` for one quantity, as an array; for theta and b, one row for each unit."""
         if quantity not in PER_UNIT:
             return self.marginals(quantity).describe()
-        return np.vstack([self.marginals(quantity, block).describe() for block in self.unit_blocks(units)])
+        return np.concatenate([self.marginals(quantity, block).describe() for block in self.unit_blocks(units)])
 
     def _describe_all(self) -> dict[str, Floats]:
         return {quantity: self.describe(quantity) for quantity in self.summarised}
 
-    def _row_names(self) -> list[str]:
-        numbers = range(1, len(self.data) + 1)
-        return [
-            name
-            for quantity in self.summarised
-            for name in ([f"{quantity}[{unit}]" for unit in numbers] if quantity in PER_UNIT else [quantity])
-        ]
-
     def summary(self) -> pd.DataFrame:
         rows = self._describe_all()
-        table = np.vstack([rows[quantity] for quantity in self.summarised])
-        return pd.DataFrame(table, index=self._row_names(), columns=_COLUMNS.view(), copy=False)
+        table = np.concatenate([rows[quantity] for quantity in self.summarised])
+        names = _row_names(self.summarised, len(self.data))
+        return pd.DataFrame(table, index=names.view(), columns=_COLUMNS.view(), copy=False)
 
     def unit_means(self, quantity: str) -> Floats:
         """The posterior mean of theta or b for every unit, without the cost of quantiles."""
-        return np.concatenate([self.nodes.mean_of(quantity, block) @ self.weights for block in self.unit_blocks()])
+        return np.concatenate([self._nodes.mean_of(quantity, block) @ self._weights for block in self.unit_blocks()])
 
     @property
     def shrinkage(self) -> Floats:
@@ -123,23 +129,27 @@ class Posterior(ABC):
 
     def sample(self, draws: int, seed: int | None = None) -> pd.DataFrame:
         """Independent draws, with a column for each row of `summary()`."""
-        names = self._row_names()
+        names = _row_names(self.summarised, len(self.data))
         if not isinstance(draws, Integral) or not 0 < draws <= MOST_DRAWN_VALUES // len(names):
             raise InputError(
                 f"draws is {draws}, but must be a whole number from 1 to {MOST_DRAWN_VALUES // len(names):,}."
             )
         random = generator(seed)
         first, second = draw_positions(self.grid, random.random((2, draws)))
-        given = self.model.given(self.model.axes[0].place(first)[0], self.model.axes[1].place(second)[0])
-        drawn, units = self._draw_effects(given, random), np.arange(len(self.data))
-        rows = [drawn[name] if name in drawn else given.mean_of(name, units) for name in self.summarised]
-        return pd.DataFrame(np.vstack(rows).T, columns=names, copy=False)
+        first, second = self.model.axes[0].value(first), self.model.axes[1].value(second)
+        table, units = np.empty((len(names), draws)), np.arange(len(self.data))
+        for part in blocks(draws, min(5 * len(names), 2000)):
+            given = self.model.given(first[part], second[part])
+            drawn = self._draw_effects(given, random)
+            rows = [drawn[name] if name in drawn else given.mean_of(name, units) for name in self.summarised]
+            np.concatenate([np.atleast_2d(row) for row in rows], out=table[:, part])
+        return pd.DataFrame(table.T, columns=names.view(), copy=False)
 
     @abstractmethod
     def _draw_effects(self, given: Any, random: np.random.Generator) -> dict[str, Floats]: ...
 
     def _fine_values(self, axis: int) -> Floats:
-        return self.model.axes[axis].place(finer_positions((self.grid.first, self.grid.second)[axis], FINER))[0]
+        return self.model.axes[axis].value(finer_positions((self.grid.first, self.grid.second)[axis], FINER))
 
     def _axis_table(self, axis: int) -> Table | None:
         """The marginal of one hyperparameter; None if it is known."""
@@ -163,25 +173,35 @@ class Posterior(ABC):
     def _power(self, quantity: str) -> Marginals:
         spread_power, sigma_power = POWERS[quantity]
         table = self._spread_table if spread_power else self._second_table
-        logs = self.nodes.log_power(spread_power, sigma_power)
+        logs = self._nodes.log_power(spread_power, sigma_power)
         if table is None:
             return Known(exp_or_inf(logs[:1]))
         # Moments are summed in logs: far out, a huge value times a tiny weight can still matter.
-        log_mean = log_sum_exp(self._log_weights + logs, 0)
-        distance = logs - log_mean
-        log_gap = np.maximum(distance, 0) + np.log(1e-300 - np.expm1(-np.abs(distance)))
-        log_sd = log_mean + log_sum_exp(self._log_weights + 2 * log_gap, 0) / 2
-        mean, sd = exp_or_inf(
-            np.where(self.model.finite_moments(quantity) > np.array([[0], [1]]), [log_mean, log_sd], np.inf)
-        )
+        log_weights, finite = self._lattice.log_weights, self.model.finite_moments(quantity)
+        log_mean = log_sd = np.array([np.inf])
+        if finite >= 1:
+            log_mean = log_sum_exp(log_weights + logs, 0)
+        if finite >= 2:
+            distance = logs - log_mean
+            log_gap = np.maximum(distance, 0) + np.log(1e-300 - np.expm1(-np.abs(distance)))
+            log_sd = log_mean + log_sum_exp(log_weights + 2 * log_gap, 0) / 2
+        mean, sd = exp_or_inf(np.array([log_mean, log_sd]))
         return Tabulated([table], Power(spread_power + sigma_power), mean, sd)
 
     def _share(self, link: Logistic, quantity: str, units: Ints, table: Table | None) -> Marginals:
-        values = self.nodes.mean_of(quantity, units)
-        mean = values @ self.weights
+        values = self._nodes.mean_of(quantity, units)
+        mean = values @ self._weights
         if table is None:
             return Known(values[:, 0])
-        return Tabulated([table], link, mean, np.sqrt((values - mean[:, None]) ** 2 @ self.weights))
+        return Tabulated([table], link, mean, np.sqrt((values - mean[:, None]) ** 2 @ self._weights))
+
+
+@lru_cache(maxsize=16)
+def _row_names(quantities: tuple[str, ...], units: int) -> "pd.Index[str]":
+    """Building an index takes as long as the rest of a small summary."""
+    numbers = range(1, units + 1)
+    rows = ([f"{name}[{unit}]" for unit in numbers] if name in PER_UNIT else [name] for name in quantities)
+    return pd.Index([name for names in rows for name in names])
 
 
 def generator(seed: int | None) -> np.random.Generator:

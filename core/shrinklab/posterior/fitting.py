@@ -13,7 +13,7 @@ from shrinklab.models.normal import NormalModel
 from shrinklab.posterior.base import Posterior
 from shrinklab.posterior.binomial import BinomialPosterior
 from shrinklab.posterior.normal import NormalPosterior
-from shrinklab.priors import Beta, Fixed, Flat, MeanPrior, Normal, Priors, SpreadPrior
+from shrinklab.priors import Beta, Fixed, Flat, LogNormal, MeanPrior, Normal, Priors, SpreadPrior
 from shrinklab.quadrature import Grid
 
 
@@ -95,7 +95,7 @@ def check_priors(data: Data, priors: Priors) -> None:
 def proper_model(data: Data, priors: Priors) -> Model[Any]:
     model = model_of(data, priors)
     tails = model.tails
-    if np.all(tails.converges()):
+    if np.asarray(tails.converges()).all():
         return model
     if np.any(tails.small_sigma <= 0) or np.any(tails.both_small <= 0):
         cause = (
@@ -109,10 +109,11 @@ def proper_model(data: Data, priors: Priors) -> Model[Any]:
 
 
 def _tilts(data: Data, model: Model[Any]) -> list[tuple[int, int]]:
-    """In each direction, the highest finite moment that a summary needs."""
+    """In each direction, the highest finite moment that a summary needs. Under a log-normal, each lies apart."""
     directions = []
     if not isinstance(model.priors.spread, Fixed):
         directions.append([(4, 0), (2, 0), (1, 0)][isinstance(data, Proportions) :])
     if isinstance(data, Groups) and not isinstance(model.priors.within, Fixed):
         directions += [[(0, 2), (0, 1)], [(0, -4), (0, -2), (0, -1)]]
-    return [tilt for powers in directions for tilt in [p for p in powers if model.tails.converges(*p)][:1]]
+    kept = None if LogNormal in (type(model.priors.spread), type(model.priors.within)) else 1
+    return [tilt for powers in directions for tilt in [p for p in powers if model.tails.converges(*p)][:kept]]

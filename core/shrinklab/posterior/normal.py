@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from shrinklab.arrays import LOG_HUGE, Floats, Ints
+from shrinklab.arrays import LOG_HUGE, Floats, Ints, exp_or_inf, log_sum_exp
 from shrinklab.data import Groups, Studies
 from shrinklab.errors import InputError
-from shrinklab.interpolation import LARGEST_PROBIT, cumulative_probits, finer_logs
+from shrinklab.interpolation import LARGEST_PROBIT, cumulative_probits, finer_logs, finer_positions
 from shrinklab.marginals.base import Distribution, Known, Marginals
 from shrinklab.marginals.normal_mixture import NormalMixture
 from shrinklab.marginals.tabulated import Table
 from shrinklab.models.normal import NormalConditional, NormalModel
 from shrinklab.posterior.base import FINER, FIRST_TWO, Posterior
+from shrinklab.posterior.lattice import overlapping
 from shrinklab.quadrature import Grid
 
 CONTRASTS = ("difference", "effect_size")
@@ -22,6 +23,8 @@ CONTRASTS = ("difference", "effect_size")
 
 class NormalPosterior(Posterior):
     nodes: NormalConditional
+    _nodes: NormalConditional
+    model: NormalModel
 
     def __init__(self, data: Studies | Groups, model: NormalModel, grid: Grid) -> None:
         super().__init__(data, model, grid)
@@ -52,41 +55,71 @@ class NormalPosterior(Posterior):
             raise InputError(f"{first!r} and {second!r} are the same unit; choose two different ones.")
         return units
 
-    @cached_property
-    def _mixture_weights(self) -> Floats:
-        """SDs are capped at the largest that a float can square. Extra weight makes up for it in finite variances."""
-        log_spread, log_sigma, tails = self.nodes.log_spread, self.nodes.second, self.model.tails
-        excess = np.zeros_like(log_spread)
-        for log_sd, powers in ((log_spread, (2, 0)), (log_sigma, (0, 2)), (-log_sigma, (0, -2))):
-            if log_sd.max() > LOG_HUGE and tails.converges(*powers):
-                excess = np.maximum(excess, log_sd - LOG_HUGE)
-        return np.exp(self._log_weights + 2 * excess)
-
     def _effects(self, quantity: str, units: Ints) -> Marginals:
-        if quantity in CONTRASTS and self.nodes.log_spread[0] == -np.inf:
+        if quantity in CONTRASTS and self._nodes.log_spread[0] == -np.inf:
             return Known(np.zeros(1))
         return self.mixture({quantity: units})
 
     def mixture(self, wanted: dict[str, Ints]) -> NormalMixture:
         """Several quantities as rows of one mixture, so that one search finds all their quantiles."""
-        means, variances = zip(*(self.nodes.effect(name, units) for name, units in wanted.items()), strict=True)
-        finite = np.repeat([self.model.finite_moments(name) for name in wanted], [len(mean) for mean in means])
-        return NormalMixture(self._mixture_weights, np.vstack(means), np.vstack(variances), finite)
+        means, variances = _stacked_effects(self._nodes, wanted)
+        names = [name for name, units in wanted.items() for _ in range(len(units) if name == "theta" else 1)]
+        finite = {name: self._finite_moments(name, units) for name, units in wanted.items()}
+        mixture = NormalMixture(self._weights, means, variances, np.array([finite[name] for name in names]))
+        if self._beyond_floats:
+            for row, name in enumerate(names):
+                self._restore_moments(mixture, row, name)
+        if finite.get("effect_size") == 0:
+            # Only one tail is heavy: as sigma nears 0, the effect takes the sign of the observed difference.
+            first, second = self.model.estimates[wanted["effect_size"]]
+            mixture.mean[names.index("effect_size")] = math.copysign(math.inf, first - second)
+        lines = self._lattice.finer_lines(means, mixture.sds)
+        if lines is None:
+            return mixture
+        means, variances = _stacked_effects(self.model.given(*lines[1:]), wanted)
+        weights, sds = overlapping(lines[0], np.diff(means), np.sqrt(variances), math.exp(LOG_HUGE))
+        smooth = NormalMixture(weights, means, sds**2)
+        smooth.mean, smooth.sd = mixture.mean, mixture.sd
+        return smooth
+
+    def _finite_moments(self, name: str, units: Ints) -> int:
+        # Between equal means the difference shrinks along with sigma, so their ratio stays bounded.
+        bounded = name == "effect_size" and np.ptp(self.model.estimates[units]) == 0
+        return 2 if bounded else int(self.model.finite_moments(name))
+
+    @cached_property
+    def _beyond_floats(self) -> bool:
+        spread, sigma = self._lattice.on_axes
+        return bool(max(spread[-1], sigma[-1], -sigma[0]) > LOG_HUGE / 2)
+
+    def _restore_moments(self, mixture: NormalMixture, row: int, name: str) -> None:
+        """A barely finite moment comes largely from nodes whose SDs were capped. Extra weight makes up for the cap."""
+        log_weights, excess = self._lattice.log_weights, self._nodes.log_excess(name)
+        means, sds = mixture.means[row], mixture.sds[row]
+        if name == "effect_size":
+            if not np.abs(means).max() > sds.max():
+                return
+            if np.isfinite(mixture.mean[row]):
+                mixture.mean[row] = means @ np.exp(np.minimum(log_weights + excess, LOG_HUGE / 2))
+        if np.isfinite(mixture.mean[row]) and self.model.finite_moments(name) == 2:
+            log_sizes = np.log(np.hypot(means - mixture.mean[row], sds)) + excess
+            mixture.sd[row] = exp_or_inf(log_sum_exp(log_weights + 2 * log_sizes, 0)[0] / 2)
 
     def _describe_all(self) -> dict[str, Floats]:
         first, *rest = self.unit_blocks()
         leading = [name for name in ("mu", "new") if name in self.summarised]
         together = self.mixture(dict.fromkeys(leading, FIRST_TWO) | {"theta": first}).describe()
-        rows = {name: together[row] for row, name in enumerate(leading)}
-        rows["theta"] = np.vstack([together[len(leading) :], *(self.describe("theta", block) for block in rest)])
+        rows = {name: together[row : row + 1] for row, name in enumerate(leading)}
+        rows["theta"] = np.concatenate([together[len(leading) :], *(self.describe("theta", block) for block in rest)])
         return rows | {name: self.describe(name) for name in self.summarised if name not in rows}
 
     def _draw_effects(self, given: NormalConditional, random: np.random.Generator) -> dict[str, Floats]:
         noise = random.standard_normal((len(self.data) + 2, len(given.mu_mean)))
         mu = given.mu_mean + np.sqrt(given.mu_variance) * noise[0]
         estimate, kept, variance = given.given_mu(np.arange(len(self.data)))
-        pooled = given.log_spread == -np.inf
-        departure = np.where(pooled, 0.0, kept * (estimate - mu) + np.sqrt(variance) * noise[2:])
+        departure = kept * (estimate - mu) + np.sqrt(variance) * noise[2:]
+        if given.log_spread[0] == -np.inf:
+            departure[:] = 0
         drawn = {
             "mu": mu,
             "new": mu + np.exp(np.minimum(given.log_spread, LOG_HUGE)) * noise[1],
@@ -102,23 +135,40 @@ class NormalPosterior(Posterior):
         """The distribution of log(spread / sigma)."""
         spread, sigma = self._spread_table, self._second_table
         if sigma is None:
-            return spread and Table(spread.values - self._on_axes[1][0], spread.probits)
+            return spread and Table(spread.values - self._lattice.on_axes[1][0], spread.probits)
         if spread is None:
-            fixed = self._on_axes[0][0]
+            fixed = self._lattice.on_axes[0][0]
             return Table(fixed - sigma.values[::-1], -sigma.probits[::-1]) if fixed > -np.inf else None
-        (spread_low, spread_middle, spread_high), (sigma_low, sigma_middle, sigma_high) = (
-            table.at_probit(np.array([-1.0, 0, 1])) for table in (spread, sigma)
-        )
+        spread_middle, sigma_middle = (table.at_probit(np.zeros(1)) for table in (spread, sigma))
         values = np.union1d(spread.values - sigma_middle, spread_middle - sigma.values)
-        # Sum over the nodes of the narrower variable, so that each term is smooth from one node to the next.
-        if spread_high - spread_low > sigma_high - sigma_low:
-            below = self._mixed_cdf(self._log_share.T, spread.values, self._on_axes[1][:, None] + values)
-        else:
-            below = 1 - self._mixed_cdf(self._log_share, sigma.values, self._on_axes[0][:, None] - values)
-        return Table(values, np.clip(special.ndtri(np.clip(below, 0, 1)), -LARGEST_PROBIT, LARGEST_PROBIT))
+        # Each node's mass is integrated along the axis with the longer step there, and summed along the other,
+        # so that no sum jumps from one node to the next.
+        log_share = finer_logs(finer_logs(self._log_share.T, 2).T, 2)
+        log_share -= log_sum_exp(log_share, (0, 1))
+        spreads, sigmas = spread.values[:: FINER // 2], sigma.values[:: FINER // 2]
+        log_odds = 4 * (self._log_steps(0)[:, None] - self._log_steps(1))
+        by_spread, by_sigma = (log_share + special.log_expit(side * log_odds) for side in (1, -1))
+        below = _mass_below(by_spread.T, spread.values, sigmas[:, None] + values)
+        below += np.exp(by_sigma).sum() - _mass_below(by_sigma, sigma.values, spreads[:, None] - values)
+        probits = np.clip(special.ndtri(np.clip(below, 0, 1)), -LARGEST_PROBIT, LARGEST_PROBIT)
+        return Table(values, np.maximum.accumulate(probits))
 
-    @staticmethod
-    def _mixed_cdf(log_share: Floats, fine_values: Floats, at: Floats) -> Floats:
-        lines = zip(cumulative_probits(finer_logs(log_share, FINER)), at, strict=True)
-        mixed: Floats = np.exp(log_share).sum(axis=1) @ [Table(fine_values, line).cdf(points) for line, points in lines]
-        return mixed
+    def _log_steps(self, axis: int) -> Floats:
+        positions = finer_positions((self.grid.first, self.grid.second)[axis], 2)
+        step, value = positions[1] - positions[0], self.model.axes[axis].value
+        return np.log(np.maximum(value(positions + step) - value(positions - step), 1e-13))
+
+
+def _stacked_effects(given: NormalConditional, wanted: dict[str, Ints]) -> tuple[Floats, Floats]:
+    means, variances = zip(*(given.effect(name, units) for name, units in wanted.items()), strict=True)
+    return np.concatenate(means), np.concatenate(variances)
+
+
+def _mass_below(log_share: Floats, fine_values: Floats, at: Floats) -> Floats:
+    """The sum over lines of the mass below each line's own row of `at`."""
+    mass, total = np.exp(log_share).sum(axis=1), np.zeros(at.shape[1])
+    heavy = mass > 1e-10
+    lines = cumulative_probits(finer_logs(log_share[heavy], FINER // 2))
+    for weight, probits, points in zip(mass[heavy], lines, at[heavy], strict=True):
+        total += weight * Table(fine_values, probits).cdf(points)
+    return total
