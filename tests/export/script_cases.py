@@ -116,7 +116,7 @@ EDGE_CASES = {
     "groups-of-one": case(sl.Groups.from_observations(list("abc"), [1, 9, 4]), NORMAL, SD["HalfT"], SD["LogNormal"]),
     "no-scatter": case(sl.Groups([3, 2], [1, 9], [0, 0]), NORMAL, SD["HalfNormal"], SD["GammaOnPrecision"]),
     "sd-piles-up-at-zero": case(STUDIES, NORMAL, sl.GammaOnSD(shape=0.2, rate=0.1)),
-    "vaguest-precision": case(STUDIES, NORMAL, sl.GammaOnPrecision(shape=0.001, rate=0.001)),
+    "vaguest-precision": case(ASPIRIN, NORMAL, sl.GammaOnPrecision(shape=0.001, rate=0.001)),
     "tiny-units": case(
         sl.Groups(SUMMARIES.n, SUMMARIES.mean * 1e-9, SUMMARIES.sd * 1e-9),
         sl.Normal(mean=-2e-9, sd=5e-9),

@@ -52,11 +52,13 @@ def _is_mean(unknown: Unknown) -> bool:
 
 def _piles_up_at_zero(unknown: Unknown) -> bool:
     """A gamma of small shape has a spike at zero, where samplers crawl unless the data keep them away."""
-    return unknown.prior.values()["shape"] < 1 and unknown.sprawls
+    # A precision spans twice as many powers of ten as its SD.
+    widest = 30 if isinstance(unknown.prior, priors.GammaOnPrecision) else 1000
+    return unknown.prior.values()["shape"] < 1 and unknown.top_to_bottom > widest
 
 
 _STAN_LOCATION = "real<offset={centre}, multiplier={width}> {x};  // these set the sampler's units, not the prior"
-_PRODUCT = "Gamma(shape, rate) is Gamma(shape + 1, rate) * Uniform(0, 1)^(1 / shape), which mixes better near zero."
+_PRODUCT = "Gamma(shape {shape}, rate {rate}), built from a gamma and a uniform: the same prior, but it mixes better."
 
 _GAMMA_ON_PRECISION = Spelling(
     jags="{x}_precision ~ dgamma({shape}, {rate})  # shape and rate\n{x} <- 1 / sqrt({x}_precision)",

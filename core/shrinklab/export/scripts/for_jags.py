@@ -109,7 +109,8 @@ def write(model: Model) -> str:
     unit = _working_unit(model.data)
     converted = model if unit == 1 else model.in_units_of(unit)
     # The slice sampler wanders slowly through a long tail.
-    thin = 10 if any(unknown.has_long_tail for unknown in model.sampled) and len(model.data) <= _FEW_UNITS else 1
+    has_long_tail = any(unknown.top_to_median > 20 for unknown in model.sampled)
+    thin = 10 if has_long_tail and len(model.data) <= _FEW_UNITS else 1
     iterations = thin * model.draws_per_chain(_DRAWS_PER_CHAIN)
     preparation, likelihood = _preparation_and_likelihood(model.data)
     columns = ",\n".join(f"{name} = {r_vector(numbers(column))}" for name, column in model.sampler_columns().items())

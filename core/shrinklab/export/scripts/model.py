@@ -59,9 +59,9 @@ class Unknown:
     width: float
     # One for each chain.
     starts: tuple[float, ...]
-    # For an SD: whether its posterior spans several powers of ten, and whether it reaches far above its median.
-    sprawls: bool
-    has_long_tail: bool
+    # For an SD: how many times its posterior's top is its bottom, and its median.
+    top_to_bottom: float
+    top_to_median: float
 
     @classmethod
     def of(cls, name: Name, prior: Prior, posterior: Distribution) -> Self:
@@ -72,8 +72,8 @@ class Unknown:
         width = (starts[-1] - starts[0]) / 4
         # Rounding this finely keeps each start inside the prior's support.
         centre, *starts = (_rounded(value, min(value - lowest, highest - value, width)) for value in (median, *starts))
-        sprawls, has_long_tail = highest > 1000 * lowest, name != "mu" and highest > 20 * median
-        return cls(name, prior, centre, _rounded(width, width), tuple(starts), sprawls, has_long_tail)
+        ratios = (1, 1) if name == "mu" else (highest / lowest, highest / median)
+        return cls(name, prior, centre, _rounded(width, width), tuple(starts), *ratios)
 
     def in_units_of(self, unit: float) -> Self:
         """The same quantity and prior, for data that are divided by `unit`."""
