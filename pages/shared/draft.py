@@ -5,7 +5,7 @@ from typing import Any
 
 from shrinklab.errors import InputError
 from shrinklab.tables.cells import Cells, Progress
-from shrinklab.tables.choices import Choices
+from shrinklab.tables.choices import Choices, RowError
 from shrinklab.tables.files import read_cells
 from shrinklab.tables.reading import Reading, interpret
 from shrinklab.tables.recognition import Plan, recognise
@@ -36,6 +36,7 @@ class Draft:
     choices: Choices = field(default_factory=Choices)
     outcome: Outcome | None = None
     """None after a change, until `read` is called."""
+    first_row_shown: int = 1
     _cells: Cells | None = None
     _edits: dict[tuple[str | None, str | None], dict[tuple[int, str], str]] = field(default_factory=dict)
 
@@ -72,6 +73,8 @@ class Draft:
         except InputError as error:
             # The traceback would keep every step's working copies alive.
             outcome.error = error.with_traceback(None)
+            if isinstance(error, RowError):
+                self.first_row_shown = max(1, error.row - 3)
         self.outcome = outcome
         return outcome
 

@@ -11,13 +11,14 @@ from pages.shared.upload_choices import choice_controls
 from shrinklab.data import Groups, Studies
 from shrinklab.errors import InputError
 from shrinklab.tables import Reading
-from shrinklab.tables.choices import AmbiguityError, RowError
+from shrinklab.tables.choices import AmbiguityError
 from shrinklab.tables.limits import MAX_BYTES, MAX_ROWS, MAX_UNITS, MEGABYTE
 from shrinklab.tables.templates import TEMPLATES
 from shrinklab.text import escape_markdown
 
 _UPLOAD, _PASTE = "Upload a file", "Paste"
 _EDITABLE_CELLS = 20_000
+_SCROLLABLE_ROWS = 100
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
@@ -28,14 +29,12 @@ class _Entered:
     drafts: dict[str, Draft] = field(default_factory=dict)
     # Counts new tables. Widget keys include it, so that a new table gets fresh widgets.
     generation: int = 0
-    first_row_shown: int = 1
 
     def replace(self, source: str, draft: Draft | None) -> None:
         self.drafts.pop(source, None)
         if draft:
             self.drafts[source] = draft
         self.generation += 1
-        self.first_row_shown = 1
 
 
 def _take_file(entered: _Entered, key: str) -> None:
@@ -76,7 +75,7 @@ def _source_controls(entered: _Entered) -> str:
         )
     if source == _PASTE:
         st.text_area(
-            "Paste cells from a spreadsheet, column names included, then press Ctrl+Enter",
+            "Paste cells from a spreadsheet, column names included, then click outside the box",
             placeholder=TEMPLATES["Estimates"],
             key="own_text",
             on_change=_take_text,
@@ -90,7 +89,7 @@ def _source_controls(entered: _Entered) -> str:
     else:
         key = f"own_file_{entered.generation}"
         st.file_uploader(
-            "A CSV, TSV, text or xlsx file",
+            "A CSV, TSV, text or xlsx file, with a row of column names",
             key=key,
             on_change=_take_file,
             args=(entered, key),
@@ -118,9 +117,9 @@ def _report(reading: Reading) -> None:
     plural = "studies" if isinstance(data, Studies) else f"{data.noun}s"
     count = f"{len(data):,} {plural if len(data) > 1 else data.noun}"
     within = f" with {data.n.sum():,.0f} observations" if isinstance(data, Groups) else ""
-    st.success(f"Read {count}{within}.")
-    if remarks := (*reading.left_out, *reading.notes):
-        st.warning("  \n".join(escape_markdown(str(remark)) for remark in remarks))
+    remarks = [escape_markdown(str(remark)) for remark in (*reading.left_out, *reading.notes)]
+    box = st.info if remarks else st.success
+    box("  \n".join([f"**Read {count}{within}.**", *remarks]))
     if reading.skipped:
         st.caption(escape_markdown(" ".join(map(str, reading.skipped))))
 
@@ -140,18 +139,25 @@ def _take_edits(draft: Draft, key: str, rows: "pd.Index[int]") -> None:
     draft.edit({(int(rows[int(at)]), letter): text or "" for at, row in edited.items() for letter, text in row.items()})
 
 
+def _first_row(draft: Draft, height: int) -> int:
+    """A long table is shown a part at a time."""
+    first = min(draft.first_row_shown, height)
+    key = f"own_first_row_{first}"
+
+    def remember() -> None:
+        draft.first_row_shown = st.session_state[key]
+
+    st.number_input(f"Show from row (1 to {height:,})", 1, height, first, key=key, on_change=remember)
+    return first
+
+
 def _editor(entered: _Entered, source: str, outcome: Outcome) -> None:
     if (cells := outcome.cells) is None:
         return
-    height = max(10, _EDITABLE_CELLS // len(cells.grid.columns))
-    if len(cells.grid) <= height:
-        entered.first_row_shown = 1
-    elif isinstance(outcome.error, RowError):
-        entered.first_row_shown = max(1, outcome.error.row - 3)
-    first = min(entered.first_row_shown, len(cells.grid))
-    shown = cells.grid.loc[first : first + height - 1].fillna("")
-    extent = f"Rows {first:,} to {shown.index[-1]:,} of {len(cells.grid):,}. " if len(cells.grid) > height else ""
-    st.caption(f"{extent}Double-click a cell to change it. Empty a number to leave its row out.")
+    rows = max(10, _EDITABLE_CELLS // len(cells.grid.columns))
+    first = _first_row(entered.drafts[source], len(cells.grid)) if len(cells.grid) > min(rows, _SCROLLABLE_ROWS) else 1
+    shown = cells.grid.loc[first : first + rows - 1].fillna("")
+    st.caption("Double-click a cell to edit it. Clear a number to drop its row.")
     key = f"own_editor_{entered.generation}_{source}_{cells.sheet}_{cells.separator}_{first}"
     st.data_editor(
         shown.rename_axis("Row"),
@@ -176,9 +182,10 @@ def own_data_panel() -> Reading | None:
             _complain(draft, outcome.error)
         elif outcome.reading:
             _report(outcome.reading)
-    controls, table = st.columns([3, 2])
-    with controls:
-        choice_controls(draft, outcome)
+    # The table comes first, so that on a phone it stands right under the message about it.
+    table, controls = st.columns(2)
     with table:
         _editor(entered, source, outcome)
+    with controls:
+        choice_controls(draft, outcome)
     return outcome.reading

@@ -7,27 +7,29 @@ from typing import Any
 import streamlit as st
 
 from pages.shared.draft import Draft, Outcome
-from shrinklab.tables.choices import DECIMALS, SCALES, SEPARATORS
+from shrinklab.tables.choices import DECIMALS, SCALES, SEPARATORS, Choices
 from shrinklab.tables.layouts import LAYOUTS, MEASURES, ROLES
 from shrinklab.tables.recognition import Plan
 from shrinklab.tables.table import Table
 
 _NO_COLUMN = ""
+_NARROW, _WIDE = 152, 320
 
 
 def _select(
-    label: str, options: Mapping[str, str], shown: str | None, choose: Callable[[Any], None], width: int
+    label: str, options: Mapping[str, str], shown: str | None, choose: Callable[[Any], None], width: int = _NARROW
 ) -> None:
-    # The draft holds the truth and the widget only mirrors it, so nothing is lost while it is off screen.
-    key = f"own_choice_{label}"
-    st.session_state[key] = shown if shown in options else None
+    # The draft holds the truth, and each value gets a fresh widget. Under one key, the browser can send back a value
+    # that the user never picked, which would pass for their choice.
+    key = f"own_choice_{label}_{shown}"
     st.selectbox(
         label,
         list(options),
+        index=list(options).index(shown) if shown is not None and shown in options else None,
         format_func=lambda option: options.get(option, option),
         key=key,
         on_change=lambda: choose(st.session_state[key]),
-        placeholder="Choose",
+        placeholder="Not settled",
         width=width,
     )
 
@@ -44,22 +46,22 @@ def _meaning_controls(draft: Draft, table: Table, plan: Plan, outcome: Outcome) 
     settled = outcome.reading or draft.choices
     with st.container(horizontal=True):
         titles = {key: layout.title for key, layout in LAYOUTS.items()}
-        _select("The table holds", titles, plan.layout, lambda key: draft.choose(layout=key), 320)
+        _select("The table holds", titles, plan.layout, lambda key: draft.choose(layout=key), _WIDE)
         if plan.layout is None:
             return
         layout = LAYOUTS[plan.layout]
         if layout.measures:
             measures = {key: MEASURES[key] for key in layout.measures}
             shown = settled.measure or layout.measures[0]
-            _select("Effect measure", measures, shown, partial(_choose_in_plan, draft, plan, "measure"), 320)
+            _select("Effect measure", measures, shown, partial(_choose_in_plan, draft, plan, "measure"), _WIDE)
         if "estimate" in layout.roles:
-            _select("The estimates are", SCALES, settled.scale, partial(_choose_in_plan, draft, plan, "scale"), 320)
+            _select("The estimates are", SCALES, settled.scale, partial(_choose_in_plan, draft, plan, "scale"), _WIDE)
     with st.container(horizontal=True):
         names = {name: name for name in table.letters}
         for role in ("label", *layout.roles):
             options = {_NO_COLUMN: "(none)", **names} if role == "label" and plan.layout != "observations" else names
             shown = plan.columns.get(role, _NO_COLUMN)
-            _select(ROLES[role], options, shown, partial(_choose_in_plan, draft, plan, role), 165)
+            _select(ROLES[role], options, shown, partial(_choose_in_plan, draft, plan, role))
 
 
 def _file_controls(draft: Draft, outcome: Outcome) -> None:
@@ -68,16 +70,16 @@ def _file_controls(draft: Draft, outcome: Outcome) -> None:
         if cells:
             if cells.sheets:
                 sheets = {name: name for name in cells.sheets}
-                _select("Sheet", sheets, cells.sheet, lambda name: draft.choose(sheet=name), 165)
+                _select("Sheet", sheets, cells.sheet, lambda name: draft.choose(sheet=name))
             else:
-                _select("Separator", SEPARATORS, cells.separator, lambda mark: draft.choose(separator=mark), 165)
+                _select("Separator", SEPARATORS, cells.separator, lambda mark: draft.choose(separator=mark))
             header_row = outcome.table.header_row if outcome.table else choices.header_row
             numbers = sorted({*cells.grid.index[:100], header_row or 1})
             rows = {"0": "No row", **{str(number): f"Row {number}" for number in numbers}}
-            _select("Column names", rows, str(header_row), lambda row: draft.choose(header_row=row and int(row)), 165)
+            _select("Column names", rows, str(header_row), lambda row: draft.choose(header_row=row and int(row)))
             shown = (outcome.reading or choices).decimal
-            _select("Decimal mark", DECIMALS, shown, lambda mark: draft.choose(decimal=mark), 165)
-        if choices != type(choices)():
+            _select("Decimal mark", DECIMALS, shown, lambda mark: draft.choose(decimal=mark))
+        if choices != Choices():
             st.button("Reset choices", on_click=draft.forget_choices, type="tertiary")
 
 

@@ -24,6 +24,7 @@ def test_effect_sizes_match_metafor(measure):
         "ai,n1i,ci,n2i\n0,20,3,22",
         "Event.E,N.E,Event.C,N.C\n0,20,3,22",
         "tpos,tneg,cpos,cneg\n0,20,3,19",
+        "Ee,Ne,Ec,Nc\n0,20,3,22",
         "ai,bi,ci,di\n0,20,3,19",
         "Control total,Control events,Treatment total,Treatment events\n22,3,20,0",
     ],

@@ -45,9 +45,23 @@ def test_utf8_is_never_taken_for_windows_text():
 
 
 def test_titles_above_unknown_column_names():
-    reading = read_content("Births, by habit\nYear,2004\nhabit,kg\na,NA\na,3.5\nb,3\n,4\nb,2")
+    reading = read_content("Births, by habit\nYear,2004\n\nhabit,kg\na,NA\na,3.5\nb,3\n,4\nb,2")
     assert (reading.quantity, list(reading.data.n)) == ("kg", [1, 2])
-    assert [left.rows for left in (*reading.skipped, *reading.left_out)] == [(1, 2), (4,), (7,)]
+    assert [left.rows for left in (*reading.skipped, *reading.left_out)] == [(1, 2), (5,), (8,)]
+
+
+def test_a_line_break_inside_a_label_is_no_stray_quotation_mark():
+    assert read_content('a,y,se\n"Smith, 2001\nfollow-up",1,2').data.labels == ("Smith, 2001 follow-up",)
+
+
+def test_rows_keep_their_numbers_past_a_long_blank_stretch_and_a_wider_row():
+    with pytest.raises(RowError, match="Row 12003, column B"):
+        read_content("y,se\n1,2\n" + "\n" * 12_000 + "1,0,,")
+
+
+def test_one_late_accent_in_a_large_windows_file_is_read():
+    content = ("g,kg,remark\n" + f"a,1,{'x' * 1000}\n" * 11_000 + "é,2,\né,3,").encode("cp1252")
+    assert read_content(content).data.labels == ("a", "é")
 
 
 def test_a_file_without_a_header():
@@ -61,7 +75,7 @@ def test_a_file_without_a_header():
         ("yi,vi\n1,-2", "Row 2, column B.*variance must be above zero"),
         ("y,se\n1,2\nabc,2\ninf,1", "Row 3, column A.*“abc”.*not a number.*1 more"),
         ("arm,kg\na,heavy\na,2\nb,3\nb,4", "Row 2, column B.*not a number"),
-        ("arm,kg\nc,heavy\na,2\nb,3\nb,4", "Row 2, column B.*not a number"),
+        ("arm,kg\na,2\nc,heavy\nb,3\nb,4", "Row 3, column B.*not a number"),
         ("y,se\n1e999,2", "Row 2, column A.*too large"),
         ("y;se\n1,5;2,5\n1.5;2", "Row 3, column A.*decimal mark"),
         ("xi,ni\n1,2\n5,4", "Row 3, column A.*more than that row's “ni”"),
@@ -92,7 +106,7 @@ def test_files_without_data_get_a_message(content):
 
 def test_the_largest_tables_are_read():
     assert len(read_content("y,se\n" + "1,2\n" * MAX_UNITS).data) == MAX_UNITS
-    assert read_content("g,kg\n" + "a,1.5\nb,2\n" * (MAX_ROWS // 2)).data.n.sum() == MAX_ROWS
+    assert read_content("g,kg\n" + "a,1.5\n" * (MAX_ROWS - 1)).data.n.sum() == MAX_ROWS - 1 >= 1_000_000
 
 
 @pytest.mark.parametrize(
@@ -100,9 +114,9 @@ def test_the_largest_tables_are_read():
     [
         lambda: "y,se\n" + "1,2\n" * (MAX_UNITS + 1),
         lambda: "g,kg\n" + "".join(f"g{unit},1\ng{unit},2\n" for unit in range(MAX_UNITS + 1)),
-        lambda: "g,kg\n" + "a,1\n" * (MAX_ROWS + 1),
-        lambda: "g,kg\n" + "a,1\n" * (2 * MAX_ROWS),
+        lambda: "g,kg\n" + "a,1\n" * MAX_ROWS,
         lambda: "y,se\n1,2\n" + "1," * 5000,
+        lambda: "y,se\n1,2\n" + ("x" * 10_000 + ",") * 200,
         lambda: bytes(MAX_BYTES + 1),
     ],
 )

@@ -25,8 +25,12 @@ def paste(app, text):
     return app.text_area(key="own_text").set_value(text).run()
 
 
+def choice(app, label):
+    return next(box for box in app.selectbox if box.label == label)
+
+
 def choose(app, label, value):
-    app.selectbox(key=f"own_choice_{label}").set_value(value).run()
+    choice(app, label).set_value(value).run()
 
 
 def leave_and_return(app):
@@ -46,7 +50,7 @@ def test_a_changed_choice_survives_leaving_and_nothing_is_read_twice(app):
     leave_and_return(app)
     assert app.session_state["reading"] is reading
     assert app.text_area(key="own_text").value.startswith("study")
-    assert app.selectbox(key="own_choice_Variance of the estimate").value == "se"
+    assert choice(app, "Variance of the estimate").value == "se"
 
 
 def test_an_uploaded_file_survives_leaving(app):
@@ -72,6 +76,9 @@ def test_an_error_stays_text_and_the_table_stays_on_screen(app):
 def test_a_late_fault_in_a_long_table_is_shown(app):
     paste(app, "g,kg\n" + "a,1\n" * 30_000 + "a,oops")
     assert app.dataframe[0].value.loc[30_002, "B"] == "oops"
+    app.number_input[0].set_value(1).run()
+    leave_and_return(app)
+    assert app.dataframe[0].value.loc[1, "B"] == "kg"
 
 
 def test_edits_outlive_choices_and_a_renamed_column_is_forgotten():

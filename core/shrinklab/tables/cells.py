@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Self, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +17,7 @@ Progress: TypeAlias = Callable[[float], object]
 
 # Short batches let other users' threads run in between.
 _BATCH_ROWS = 5_000
+_SPACES = " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +46,12 @@ def grid_of(rows: Iterable[Sequence[str]], expected_rows: int, progress: Progres
     while batch := list(islice(remaining, _BATCH_ROWS)):
         height, width = height + len(batch), max(width, *map(len, batch))
         require_extent(height, width)
-        batches.append(pa.array(batch, pa.list_(pa.large_string())))
+        # Every batch gets a column, or its blank rows would be lost.
+        columns = zip_longest(*(row or [""] for row in batch))
+        trimmed = [pc.utf8_trim(pa.array(column, pa.large_string()), _SPACES) for column in columns]
+        batches.append(pa.table(trimmed, names=list(map(column_letter, range(len(trimmed))))))
         progress(min(1.0, height / expected_rows))
     if not width:
         raise InputError("The table is empty. It needs a row of column names and at least one row of numbers.")
-    lines = pa.concat_arrays(batches)
-    texts, offsets = pc.utf8_trim(lines.values, " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"), lines.offsets.to_numpy()
-    starts, lengths = offsets[:-1], np.diff(offsets)
-    columns = {
-        column_letter(position): pd.array(texts.take(pa.array(starts + position, mask=lengths <= position)), "str")
-        for position in range(width)
-    }
-    return pd.DataFrame(columns, index=pd.RangeIndex(1, height + 1))
+    grid: pd.DataFrame = pa.concat_tables(batches, promote_options="default").to_pandas()
+    return grid.set_axis(pd.RangeIndex(1, height + 1))

@@ -7,7 +7,7 @@ from typing import Any, Self
 from shrinklab.errors import InputError
 
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", " ": "Spaces"}
-DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+DECIMALS = {".": "Point (2.5)", ",": "Comma (2,5)"}
 SCALES = {
     "linear": "Not ratios: use as they are",
     "log": "Logs of ratios",

@@ -3,15 +3,25 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 from shrinklab.errors import InputError
 from shrinklab.tables.cells import Cells, Progress, grid_of
 from shrinklab.tables.choices import SEPARATORS, RowError, require_option
-from shrinklab.tables.limits import require_extent
+from shrinklab.tables.limits import MAX_LINE_LENGTH, require_extent
 from shrinklab.tables.numbers import is_number
 
 _END = "\0"
+
+
+def _lines(text: str) -> Iterator[str]:
+    # Unlike StringIO, this does not take four bytes for each character.
+    for line in io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8"):
+        # Splitting a line holds up every other user of the server.
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(f"A row has more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
+        yield line
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -22,7 +32,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _likeliest_separator(text: str) -> str:
     """The first that splits off names and numbers. Commas and spaces come last, as they also occur inside cells."""
-    lines = list(islice(filter(str.strip, io.StringIO(text[:100_000], newline=None)), 100))
+    lines = list(islice(filter(str.strip, _lines(text[:100_000])), 100))
     number_rows, has_names = {}, {}
     for separator in SEPARATORS:
         rows = [[is_number(cell) for cell in row if cell.strip()] for row in _split(lines, separator) if len(row) > 1]
@@ -33,19 +43,25 @@ def _likeliest_separator(text: str) -> str:
     return max(SEPARATORS, key=lambda s: (number_rows[s] >= enough, has_names[s]))
 
 
+def _swallows_a_row(row: list[str], separator: str) -> bool:
+    """Tells a stray quotation mark, closed by the next one, from a line break inside a label."""
+    inner_rows = (line.split(separator) for cell in row if "\n" in cell for line in cell.split("\n"))
+    return any(len(cells) >= len(row) and any(map(is_number, cells)) for cells in inner_rows)
+
+
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     # An unclosed quotation mark swallows the rest of the file, the end marker included.
-    row_number = 1
-    try:
-        for row in _split(chain(io.StringIO(text, newline=None), [_END]), separator):
+    rows, has_quotes, row_number = _split(chain(_lines(text), [_END]), separator), '"' in text, 1
+    with suppress(csv.Error):
+        for row in rows:
+            if row and row[0] == _END:
+                return
+            if has_quotes and "\n" in "".join(row) and _swallows_a_row(row, separator):
+                break
             if row and row[-1].endswith((_END, _END + "\n")):
-                if row == [_END]:
-                    return
                 break
             yield row
             row_number += 1
-    except csv.Error:
-        pass
     raise RowError(
         f"Row {row_number:,} has a cell that does not end. Close or remove its opening quotation mark.", row_number
     )

@@ -54,7 +54,10 @@ def _evident_scale(values: Values) -> str:
             return "log"
         if spread is None or speaks_of_logs(spread):
             return "ratio"
-        question = f"{quoted(name)} looks like a ratio. Is {quoted(spread)} on the scale of its log, as is usual?"
+        question = (
+            f"{quoted(name)} looks like a ratio. Software usually gives the uncertainty of a ratio's log. "
+            f"What do {quoted(name)} and {quoted(spread)} hold?"
+        )
         raise _ask_scale(question, "ratio", "ratio_with_se", "log", "linear")
     if spread and speaks_of_logs(spread) and not speaks_of_logs(name):
         if (values["estimate"] <= 0).any():

@@ -15,12 +15,11 @@ _EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def _decoded(content: bytes) -> str:
-    # Tables are mostly digits and punctuation, which the default threshold would reject as noise.
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_EXCEL_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # Nearly any bytes are valid Windows-1252, and the library's own ranking can prefer it to valid UTF-8.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    # The library's taste for prose prefers Windows-1252 to valid UTF-8 in short tables. A sample of one character
+    # gives it nothing to judge, so it takes the first encoding in which the whole file is valid.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_EXCEL_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise InputError("The file is not text in a known encoding. Save it as CSV UTF-8 or as an xlsx workbook.")
     return str(match)

@@ -14,7 +14,7 @@ from shrinklab.tables.choices import SCALES, Choices, quoted, require_option
 from shrinklab.tables.effects import Effects, from_counts, from_means
 from shrinklab.tables.estimates import from_estimates
 from shrinklab.tables.layouts import LAYOUTS
-from shrinklab.tables.limits import MAX_UNITS
+from shrinklab.tables.limits import MAX_COUNT, MAX_UNITS
 from shrinklab.tables.recognition import Plan
 from shrinklab.tables.table import LeftOut, Table
 from shrinklab.tables.values import Values, read_values
@@ -86,6 +86,7 @@ def _proportions(values: Values) -> Proportions:
         successes, failures = values.part_and_rest("successes", "trials")
     else:
         successes, failures = values.counts("successes"), values.counts("failures")
+        values.refuse(successes + failures > MAX_COUNT, "failures", f"but there can be at most {MAX_COUNT:,} trials")
     return Proportions(successes, successes + failures, _labels(values))
 
 
@@ -112,9 +113,9 @@ def interpret(table: Table, plan: Plan, choices: Choices) -> Reading:
     require_option("measure", choices.measure, layout.measures)
     require_option("scale", choices.scale, SCALES if "estimate" in layout.roles else ())
     measure = choices.measure or next(iter(layout.measures), None)
-    values = read_values(table, plan.columns, choices.decimal)
     if plan.layout != "observations":
-        _require_few_enough(len(values.rows), "rows, one for each unit")
+        _require_few_enough(len(table.body), "rows, one for each unit")
+    values = read_values(table, plan.columns, choices.decimal)
     data: Data
     ratio, scale, notes = False, None, list[str]()
     if plan.layout == "observations":
@@ -138,5 +139,5 @@ def interpret(table: Table, plan: Plan, choices: Choices) -> Reading:
         decimal=values.decimal,
         left_out=values.left_out,
         skipped=table.around,
-        notes=(*plan.notes, *values.notes, *notes, *_few_units_notes(data)),
+        notes=(*table.notes, *plan.notes, *values.notes, *notes, *_few_units_notes(data)),
     )

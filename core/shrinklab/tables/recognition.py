@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import permutations
 
 from shrinklab.errors import InputError
 from shrinklab.tables.choices import AmbiguityError, Choices, quoted, require_option
 from shrinklab.tables.layouts import LAYOUTS, ROLES
+from shrinklab.tables.limits import MAX_UNITS
 from shrinklab.tables.numbers import are_missing, are_numbers
 from shrinklab.tables.table import Table
 from shrinklab.tables.vocabulary import is_row_key, named_as
@@ -39,27 +41,49 @@ def _numbers_the_rows(table: Table, name: str) -> bool:
 
 
 def _could_be_codes(table: Table, name: str, other: str) -> bool:
-    """Whole numbers that recur, beside measurements that are more varied."""
-    whole, other_whole = (table.body[n].str.fullmatch(r"-?\d*").all() for n in (name, other))
+    """Whole numbers that recur, beside what is more plainly a measurement."""
+    whole, other_whole = (table.body[n].str.fullmatch(r"-?\d*(?:[.,]0+)?").all() for n in (name, other))
     sizes = table.body[name].value_counts()
-    return bool(whole and len(sizes) < table.body[other].nunique() and (sizes.min() > 1 or not other_whole))
+    if not whole or not 1 < len(sizes) < len(table.body):
+        return False
+    if named_as("value", [name, other]) == [other]:
+        return True
+    return bool(len(sizes) < table.body[other].nunique() and (sizes.min() > 1 or not other_whole))
+
+
+def _recurs(table: Table, name: str) -> bool:
+    cells = table.body[name].head(2 * MAX_UNITS)
+    return bool(cells[cells != ""].duplicated().any())
 
 
 def _observation_candidates(table: Table, numbers: list[str], chosen: Mapping[str, str | None]) -> dict[str, list[str]]:
     free = [name for name in table.letters if name not in chosen.values() and (table.body[name] != "").any()]
     measured = [name for name in free if name in numbers]
     measured = [name for name in measured if not _numbers_the_rows(table, name)] or measured
-    recurring = [name for name in free if table.body[name].head(20_000).replace("", None).dropna().duplicated().any()]
-    worded = [name for name in recurring if name not in numbers]
+    recurring = [name for name in free if _recurs(table, name)]
+    varying = [name for name in recurring if table.body[name][table.body[name] != ""].nunique() > 1]
+    pair = measured if len(measured) == 2 else free
+    # Beside a name for every row, recurring numbers are as likely to be trials as codes.
+    rows_have_names = any(name not in numbers + recurring and (table.body[name] != "").all() for name in free)
+    may_have_codes = len(pair) == 2 and (not rows_have_names or named_as("value", pair))
     # A word such as "site" on a column of numbers does not outrank a column of names.
-    labels = named_as("label", recurring, clearly=True) or worded or named_as("label", recurring)
-    if len(labels) > 1:
-        labels = [name for name in labels if table.body[name].nunique() > 1] or labels
-        labels = [name for name in labels if not is_row_key(name)] or labels
-    if not labels and len(pair := measured if len(measured) == 2 else free) == 2:
-        labels = [a for a, b in (pair, pair[::-1]) if a in recurring and _could_be_codes(table, a, b)]
+    labels = (
+        named_as("label", recurring, clearly=True)
+        or [name for name in varying if name not in numbers]
+        or named_as("label", recurring)
+        or [a for a, b in permutations(pair if may_have_codes else (), 2) if _could_be_codes(table, a, b)]
+        or [name for name in free if name not in numbers]
+    )
+    labels = [name for name in labels if name in varying] or labels
+    labels = [name for name in labels if not is_row_key(name)] or labels
     values = [name for name in measured if name not in labels]
-    return {"label": labels or [n for n in free if n not in numbers], "value": named_as("value", values) or values}
+    return {"label": labels, "value": named_as("value", values) or values}
+
+
+def _narrowed(names: list[str], numbers: list[str]) -> list[str]:
+    """Of rival columns, those with numbers, and of these the ones that metafor or meta computed."""
+    names = [name for name in names if name in numbers] or names
+    return [name for name in names if name.casefold() in ("yi", "vi", "sei", "te", "sete")] or names
 
 
 def _candidates(
@@ -71,7 +95,7 @@ def _candidates(
         found = _observation_candidates(table, numbers, chosen)
     else:
         free = [name for name in table.letters if name not in chosen.values()]
-        found = {role: named_as(role, free) for role in roles}
+        found = {role: _narrowed(named_as(role, free), numbers) for role in roles}
         spare = [name for name in free if not any(name in names for names in found.values())]
         worded = [name for name in spare if name not in numbers and (table.body[name] != "").any()]
         labels = named_as("label", spare, clearly=True) or named_as("label", worded) or worded
@@ -102,7 +126,8 @@ def _spread_of_individuals(table: Table, layout: str, columns: Mapping[str, str]
     estimate, spread = columns["estimate"], columns[role]
     sizes = named_as("n", table.letters)
     if role == "variance":
-        if not named_as("mean", [estimate], clearly=True) or spread.casefold() == "vi":
+        # Without sizes, only an outright "mean" suggests individuals.
+        if not named_as("mean", [estimate], clearly=not sizes) or spread.casefold() == "vi":
             return None
     elif estimate.casefold() == "y" and not sizes:
         return None
@@ -115,6 +140,20 @@ def _spread_of_individuals(table: Table, layout: str, columns: Mapping[str, str]
         f"{quoted(estimate)}, or the spread of the individuals in each group? "
         "For individuals, the table needs each group's n, mean and SD.",
         answers,
+    )
+
+
+def _codes_or_estimates(table: Table, layout: str, columns: Mapping[str, str]) -> AmbiguityError | None:
+    """Names as short as `g,v` suit a group code and a value as well as an estimate and its variance."""
+    estimate, spread = columns.get("estimate"), columns.get("se") or columns.get("variance")
+    if not estimate or not spread or "label" in columns or max(len(estimate), len(spread)) > 1:
+        return None
+    if not _could_be_codes(table, estimate, spread):
+        return None
+    as_codes = {"layout": "observations", "columns": {"label": estimate, "value": spread}}
+    return AmbiguityError(
+        f"Does {quoted(estimate)} hold estimates, or the codes of groups?",
+        {"Estimates": {"layout": layout}, "Group codes": as_codes},
     )
 
 
@@ -145,7 +184,7 @@ def _unnamed_layout(table: Table, numbers: list[str], chosen: Mapping[str, str |
     ]
     if len(measured) > 1 and summaries and not named_as("value", measured):
         return None
-    recurs = any(table.body[name].head(20_000).duplicated().any() for name in found["label"])
+    recurs = any(_recurs(table, name) for name in found["label"])
     return "observations" if recurs and found["value"] else None
 
 
@@ -172,9 +211,8 @@ def recognise(table: Table, choices: Choices) -> Plan:
     layout = choices.layout or next(iter(fitting), None) or _unnamed_layout(table, numbers, chosen)
     if layout is None:
         question = (
-            f"The columns {', '.join(map(quoted, list(table.letters)[:8]))} fit no known layout, and are not plainly "
-            "observations under recurring group labels. Studies need an estimate with its standard error, variance "
-            "or two interval limits. What does the table hold?"
+            f"What does the table hold? Its columns ({', '.join(map(quoted, list(table.letters)[:8]))}) fit no known "
+            "layout. Estimates need a standard error, a variance or an interval; observations need recurring labels."
         )
         possible = {one.title: {"layout": key} for key, one in LAYOUTS.items() if len(one.roles) <= len(numbers)}
         return Plan(None, {}, AmbiguityError(question, possible))
@@ -182,7 +220,7 @@ def recognise(table: Table, choices: Choices) -> Plan:
     columns = {role: names[0] for role, names in candidates.items() if len(names) == 1}
     doubt = _unsettled_role(table, layout, candidates, numbers)
     if doubt is None and not choices.layout and not {"se", "variance"} & set(chosen):
-        doubt = _spread_of_individuals(table, layout, columns)
+        doubt = _codes_or_estimates(table, layout, columns) or _spread_of_individuals(table, layout, columns)
         if doubt:
             return Plan(None, {}, doubt)
     used = list(columns.values())
@@ -197,6 +235,8 @@ def recognise(table: Table, choices: Choices) -> Plan:
         notes.append(
             f"{quoted(columns['se'])} was read as each estimate's standard error, not as an SD of individuals."
         )
+    if "variance" in columns and "variance" not in chosen and not named_as("variance", used, clearly=True):
+        notes.append(f"{quoted(columns['variance'])} was read as each estimate's variance, not its standard error.")
     if layout == "observations" and columns.get("label") in numbers and "label" not in chosen:
         notes.append(f"The numbers in {quoted(columns['label'])} were read as group codes.")
     return Plan(layout, columns, doubt, tuple(notes))

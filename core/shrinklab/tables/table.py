@@ -10,7 +10,6 @@ from shrinklab.errors import InputError
 from shrinklab.tables.cells import Cells
 from shrinklab.tables.choices import AmbiguityError, RowError, quoted
 from shrinklab.tables.layouts import LAYOUTS
-from shrinklab.tables.limits import MAX_ROWS, TOO_MANY_ROWS
 from shrinklab.tables.numbers import is_missing, is_number
 from shrinklab.tables.vocabulary import named_as
 
@@ -40,6 +39,7 @@ class Table:
     header_row: int
     around: tuple[LeftOut, ...]
     separator: str | None
+    notes: tuple[str, ...]
 
     def cell(self, row: int, name: str) -> str:
         """The start of a message about one cell."""
@@ -73,7 +73,9 @@ def _find_header(top: pd.DataFrame) -> int:
             "No row of column names was found above the numbers. Add one, or say where it is.",
             {"There are no column names": {"header_row": 0}, f"Row {min(rows)} has them": {"header_row": min(rows)}},
         )
-    first_data = min((number for number in numeric if number > worded[0]), default=worded[0] + 1)
+    # A blank row sets titles apart, even those with numbers in them.
+    start = next((n for n in worded[1:] if n - 1 not in rows and n + 1 in rows), worded[0])
+    first_data = min((number for number in numeric if number > start), default=start + 1)
 
     def likeness(number: int) -> tuple[bool, int, int]:
         # A row of data with a faulty number has no number either, but its label recurs or it has a missing value.
@@ -81,6 +83,16 @@ def _find_header(top: pd.DataFrame) -> int:
         return not (recurs or any(map(is_missing, rows[number]))), len(rows[number]), number
 
     return int(max((number for number in worded if number < first_data), key=likeness))
+
+
+def _header_notes(grid: pd.DataFrame, header_row: int) -> tuple[str, ...]:
+    """Unknown names under a row of the same shape may be a faulty first row of data."""
+    if header_row == 1:
+        return ()
+    above, names = grid.loc[header_row - 1 : header_row].to_numpy()
+    if ((above != "") != (names != "")).any() or any(map(is_number, above)) or _names_a_layout(list(names)):
+        return ()
+    return (f"Row {header_row} was taken for the column names, and row {header_row - 1} for a title. Check that.",)
 
 
 def _column_names(header: Mapping[str, str]) -> dict[str, str]:
@@ -110,8 +122,10 @@ def find_table(cells: Cells, header_row: int | None) -> Table:
             "The table needs at least two columns, with commas, semicolons, tabs or spaces between them, "
             "such as a label and a number."
         )
+    notes: tuple[str, ...] = ()
     if header_row is None:
         header_row = _find_header(grid.loc[grid.index[in_use][:100]])
+        notes = _header_notes(grid, header_row)
     if not isinstance(header_row, int) or not 0 <= header_row <= len(grid):
         raise InputError(f"The header row is {header_row!r}, but it must be from 1 to {len(grid)}, or 0 for none.")
     header = {letter: str(grid.loc[header_row, letter]) if header_row else "" for letter in grid.columns}
@@ -128,8 +142,6 @@ def find_table(cells: Cells, header_row: int | None) -> Table:
     last = grid.loc[fuller[-1] + 1 : fuller[-1] + 100]
     footnotes = last.index[[any(cell and not is_number(cell) for cell in row) for row in last.to_numpy()]]
     is_data.loc[footnotes] = False
-    if is_data.sum() > MAX_ROWS:
-        raise InputError(TOO_MANY_ROWS)
     names = _column_names({letter: header[letter] for letter in kept})
     around = (
         *left_out("above the column names", grid.index[in_use & (grid.index < header_row)]),
@@ -138,4 +150,4 @@ def find_table(cells: Cells, header_row: int | None) -> Table:
         *left_out("only a label or a note, below the data", footnotes),
     )
     letters = {name: letter for letter, name in names.items()}
-    return Table(grid.loc[is_data, kept].rename(columns=names), letters, header_row, around, cells.separator)
+    return Table(grid.loc[is_data, kept].rename(columns=names), letters, header_row, around, cells.separator, notes)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from shrinklab.arrays import Floats
 from shrinklab.errors import InputError
 from shrinklab.tables.choices import DECIMALS, AmbiguityError, RowError, quoted, require_option
+from shrinklab.tables.limits import MAX_COUNT
 from shrinklab.tables.numbers import THOUSANDS_MARK, are_missing, are_numbers, parse_numbers
 from shrinklab.tables.table import LeftOut, Table, left_out, name_rows
 
 _LARGEST_NUMBER = 1e50
-_LARGEST_COUNT = 1e10
 _TOTAL = (
     r"(?:(?:grand |sub)?totals?|overall|pooled(?: estimate| effect)?|sum|summary|(?:re|fe|random effects?) model)\W*"
 )
@@ -42,7 +42,7 @@ class Values:
         values = self[role]
         bad = (values < least) | (values != np.round(values))
         self.refuse(bad, role, f"but a count must be a whole number, {least} or more")
-        self.refuse(values > _LARGEST_COUNT, role, f"but a count can be at most {_LARGEST_COUNT:,.0f}")
+        self.refuse(values > MAX_COUNT, role, f"but a count can be at most {MAX_COUNT:,}")
         return values
 
     def part_and_rest(self, part: str, whole: str, least: int = 0) -> tuple[Floats, Floats]:
@@ -75,15 +75,10 @@ def _decimal_mark(table: Table, texts: pd.DataFrame) -> str:
         unclear += [(row, name) for row in cells.index[with_point & with_comma & cells.str.contains("[.,]")][:1]]
     if unclear and not any(proofs.values()):
         row, name = unclear[0]
-        cell = texts.loc[[row], name]
+        mark = "." if "." in str(texts.loc[row, name]) else ","
         raise AmbiguityError(
-            f"{table.cell(row, name)}. Does its mark set off decimals or thousands?",
-            {
-                "Thousands" if cell.str.contains(THOUSANDS_MARK[mark], regex=False).all() else "Decimals": {
-                    "decimal": mark
-                }
-                for mark in DECIMALS
-            },
+            f"{table.cell(row, name)}. Does its “{mark}” set off decimals or thousands?",
+            {"Decimals": {"decimal": mark}, "Thousands": {"decimal": THOUSANDS_MARK[mark]}},
         )
     return max(proofs, key=lambda mark: proofs[mark])
 

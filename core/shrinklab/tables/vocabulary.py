@@ -30,12 +30,13 @@ _IN_ARM = {
     "events": "events?|cases|deaths|r|x",
     "non_events": "nonevents?|noncases",
     "n": "n|total|size|patients",
-    "mean": "mean|m",
+    "mean": "mean",
     "sd": "sd",
 }
-_METAFOR_ARMS = {
-    "treated": {"events": "ai|tpos", "non_events": "bi|tneg", "n": "n1i", "mean": "m1i", "sd": "sd1i"},
-    "control": {"events": "ci|cpos", "non_events": "di|cneg", "n": "n2i", "mean": "m2i", "sd": "sd2i"},
+# The short names of R's metafor and meta.
+_SHORT_IN_ARM = {
+    "treated": {"events": "ai|tpos|ee", "non_events": "bi|tneg", "n": "n1i", "mean": "m1i?|m[et]", "sd": "sd1i|se"},
+    "control": {"events": "ci|cpos|ec", "non_events": "di|cneg", "n": "n2i", "mean": "m2i?|mc", "sd": "sd2i|sc"},
 }
 
 
@@ -55,7 +56,7 @@ _NAMES: dict[str, tuple[str, ...]] = {
     "lower": (f"{_RATIO}?{_INTERVAL}(?:lower|low|lo|lb|ll|lci|lcl){_INTERVAL}|cil|l95",),
     "upper": (f"{_RATIO}?{_INTERVAL}(?:upper|high|hi|ub|ul|uci|ucl){_INTERVAL}|ciu|u95",),
     **{
-        f"{arm}_{role}": (f"{_METAFOR_ARMS[arm][role]}|{_qualified(names, qualifiers)}",)
+        f"{arm}_{role}": (f"{_SHORT_IN_ARM[arm][role]}|{_qualified(names, qualifiers)}",)
         for arm, qualifiers in _ARMS.items()
         for role, names in _IN_ARM.items()
     },
@@ -68,8 +69,12 @@ _NAMES: dict[str, tuple[str, ...]] = {
         "x|y|r|k|yes|count|passed",
     ),
     "failures": ("failures?|nonevents?|noncases|misses|negatives?|losses", "mi|failed"),
-    "trials": (f"{_N}|n?trials|totals?|attempts|atbats", "ab|rats|patients|subjects|tested|games|shots|visitors"),
+    "trials": (
+        f"{_N}|n?trials|n?totals?|attempt(?:s|ed)|atbats",
+        "ab|rats|patients|subjects|participants|operations|births|population|tested|games|shots|visitors",
+    ),
 }
+_PERCENTILES = {"2.5%": "lower", "q2.5": "lower", "97.5%": "upper", "q97.5": "upper"}
 _ROW_KEY = "id|no|nr|row|index|obs|observation|year|date|(?:subject|patient|person|student|record|row)(?:id|no)?"
 
 
@@ -81,6 +86,7 @@ def _squeezed(text: str) -> str:
 
 
 def _is(name: str, pattern: str) -> bool:
+    name = _PERCENTILES.get(name.replace(" ", ""), name)
     # A unit in brackets is ignored, but not a number such as the 90 of a 90% interval.
     without_unit = re.sub(r"[(\[](?:95)?[^()\[\]\d]*[)\]]", "", name[:200])
     return any(re.fullmatch(pattern, _squeezed(form)) for form in (name[:200], without_unit))
