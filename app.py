@@ -1,0 +1,28 @@
+"""The entry point: `streamlit run app.py`."""
+
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+import streamlit as st
+from streamlit import net_util
+
+# Streamlit asks an outside service for this machine's public address, and has no setting to stop it.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+@asynccontextmanager
+async def prepared(_: st.App) -> AsyncIterator[None]:
+    """Load the slow imports before the first student arrives."""
+    import_module("pages.shared.model_page")
+    # What is loaded now stays for good, so the collector need not pause the class to look through it again.
+    gc.freeze()
+    # A long simulation must hand over to other students' slider moves sooner than Python's usual 5 ms.
+    sys.setswitchinterval(0.001)
+    yield
+
+
+# Through st.App, a fresh server opened at any page still runs the navigation script first.
+app = st.App("pages/navigation.py", lifespan=prepared)

@@ -2,6 +2,9 @@
 
 from shrinklab.data import Groups, Proportions, Studies
 from shrinklab.errors import InputError
+from shrinklab.pooling import complete_pooling, no_pooling
+from shrinklab.posterior import Posterior, fit
+from shrinklab.prior_simulation import simulate_prior
 from shrinklab.priors import (
     Beta,
     Fixed,
@@ -16,4 +19,29 @@ from shrinklab.priors import (
     Priors,
     Uniform,
 )
-from shrinklab.posterior import fit
+from shrinklab.tables import read_table
+
+__all__ = [
+    "Beta",
+    "Fixed",
+    "Flat",
+    "GammaOnPrecision",
+    "GammaOnSD",
+    "Groups",
+    "HalfCauchy",
+    "HalfNormal",
+    "HalfT",
+    "InputError",
+    "LogNormal",
+    "Normal",
+    "Posterior",
+    "Priors",
+    "Proportions",
+    "Studies",
+    "Uniform",
+    "complete_pooling",
+    "fit",
+    "no_pooling",
+    "read_table",
+    "simulate_prior",
+]

@@ -48,3 +48,12 @@ def percent(probability: float) -> str:
     if probability > 0.9995:
         return "over 99.9%"
     return "under 0.1%" if probability < 0.0005 else f"{probability:.1%}"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def rough_percent(probability: float) -> str:
+    """In whole percents, but never a false 0% or 100%."""
+    return f"{probability:.0%}" if 0.01 <= probability <= 0.99 else percent(probability)

@@ -1,0 +1,82 @@
+"""Every chart, by the name that pages, lessons and handouts know it by. A chart is a function of a scenario."""
+
+from collections.abc import Callable
+from functools import partial
+
+from shrinklab.charts import (
+    chains,
+    densities,
+    dial,
+    forest,
+    four_ways,
+    hierarchy,
+    influence,
+    joint,
+    prior_map,
+    prior_sets,
+    raw,
+    sizes,
+    sweeps,
+    walk,
+    world,
+    worlds,
+)
+from shrinklab.charts.sketch import Figure
+from shrinklab.dataset import Dataset, remembered
+from shrinklab.scenario import Scenario
+
+CHARTS: dict[str, Callable[[Scenario], Figure]] = {
+    "raw_estimates": forest.raw_estimates,
+    "observations": raw.observations,
+    "shrinkage": forest.forest,
+    "shrinkage_by_size": sizes.by_size,
+    "estimates_by_size": sizes.funnel,
+    "dial": dial.dial,
+    "spread": densities.spread,
+    "mean": densities.mean,
+    "prediction": densities.prediction,
+    "prior_sets": prior_sets.prior_sets,
+    "prior_joint": joint.prior_joint,
+    "posterior_joint": joint.posterior_joint,
+    "difference": densities.difference,
+    "effect_size": partial(densities.difference, standardised=True),
+    "both_models_joint": hierarchy.overlaid_joint,
+    "both_models_difference": hierarchy.overlaid_difference,
+    "headline_path": sweeps.overview,
+    "shrinkage_path": partial(sweeps.overview, of_shrinkage=True),
+    "sweep": sweeps.sweep,
+    "map": prior_map.prior_map,
+    "comparison": influence.comparison,
+    "power_scaling": influence.power_scaling,
+    "leave_one_out": influence.leave_one_out,
+    **{f"as_{way}": partial(four_ways.one_way, way=way) for way in ("sd", "variance", "precision", "shrinkage")},
+    "traces": chains.traces,
+    "histogram": chains.histogram,
+    "autocorrelation": chains.autocorrelation,
+    "running_means": chains.running_means,
+    "repeats": chains.repeats,
+    "funnel": walk.funnel,
+    "path": walk.path,
+    "conditional": walk.conditional,
+    "one_world": world.one_world,
+    "ranks": world.ranks,
+    "batters": world.batters,
+    "errors": worlds.errors,
+    "coverage": worlds.coverage,
+    "errors_by_size": worlds.by_size,
+    "coverage_by_size": partial(worlds.by_size, of_coverage=True),
+    "errors_by_extremity": worlds.by_extremity,
+    "coverage_by_extremity": partial(worlds.by_extremity, of_coverage=True),
+    "errors_by_spread": worlds.by_spread,
+    "coverage_by_spread": partial(worlds.by_spread, of_coverage=True),
+}
+
+
+@remembered(96)
+def _figure(_: Dataset, name: str, scenario: Scenario) -> Figure:
+    return CHARTS[name](scenario)
+
+
+def figure(name: str, scenario: Scenario) -> Figure:
+    """Raises `InputError`, with the reason, if this chart makes no sense for the scenario."""
+    return _figure(scenario.dataset, name, scenario)

@@ -1,0 +1,53 @@
+"""The birthweight text's two models, overlaid."""
+
+from shrinklab.catalogue import NON_HIERARCHICAL
+from shrinklab.charts.curves import Curve, curves_sketch
+from shrinklab.charts.densities import estimate_of, gap_axis, normal_posterior, table_of
+from shrinklab.charts.joint import HEIGHT, draw_contours, mark_sample_means, pair_of, pair_sketch
+from shrinklab.charts.sketch import Figure
+from shrinklab.errors import InputError
+from shrinklab.posterior.normal import NormalPosterior
+from shrinklab.priors import Fixed
+from shrinklab.scenario import Scenario
+from shrinklab.text import percent
+
+
+def _models(scenario: Scenario) -> tuple[str, NormalPosterior, NormalPosterior]:
+    """The name of the current model, its posterior, and the non-hierarchical one."""
+    dataset = scenario.shown
+    if NON_HIERARCHICAL not in dataset.presets:
+        raise InputError("Only the birthweight data have a non-hierarchical model to compare with.")
+    name = "Yours (fixed SD)" if isinstance(scenario.priors.spread, Fixed) else "Hierarchical"
+    return name, normal_posterior(scenario.posterior), normal_posterior(dataset.fit(dataset.presets[NON_HIERARCHICAL]))
+
+
+def overlaid_joint(scenario: Scenario) -> Figure:
+    name, current, other = _models(scenario)
+    alt = "Posterior contours of the two means under the hierarchical and the non-hierarchical model"
+    sketch = pair_sketch(scenario, "Both posteriors", alt, scenario.shown.extent)
+    draw_contours(sketch, pair_of(other, scenario), "green", 1.8)
+    draw_contours(sketch, pair_of(current, scenario), "posterior", 2.2)
+    mark_sample_means(sketch, scenario)
+    sketch.key((name, "posterior"), (NON_HIERARCHICAL, "green"), ("✚ Raw", "data"))
+    ours, theirs = (posterior.correlation(*scenario.pair) for posterior in (current, other))
+    sentence = (
+        "The non-hierarchical model fixes how far apart the groups tend to be; the hierarchical one learns it. "
+        f"Correlations: {ours:z.3f} with your priors, {theirs:z.3f} without the hierarchy."
+    )
+    table = {"Model": [name, NON_HIERARCHICAL], "Correlation": [ours, theirs]}
+    return sketch.figure(sentence.replace(" -", " −").replace("nan", "none"), table)
+
+
+def overlaid_difference(scenario: Scenario) -> Figure:
+    name, *posteriors = _models(scenario)
+    current, other = (normal_posterior(posterior).contrast(*scenario.pair) for posterior in posteriors)
+    curves = [Curve(name, "posterior", current.cdf), Curve(NON_HIERARCHICAL, "green", other.cdf)]
+    alt = "The posterior of the difference under the hierarchical and the non-hierarchical model"
+    sketch = curves_sketch("Both differences", alt, gap_axis(scenario.shown, scenario.pair), curves, HEIGHT)
+    sketch.upright(0)
+    ours, theirs = estimate_of(current), estimate_of(other)
+    sentence = (
+        f"With your priors: {ours.in_full}, with a chance of {percent(ours.prob_positive)} that it is above 0. "
+        f"Non-hierarchical: {theirs} ({theirs.interval}) and {percent(theirs.prob_positive)}."
+    )
+    return sketch.figure(sentence, table_of(your_priors=ours, without_the_hierarchy=theirs))

@@ -1,0 +1,131 @@
+"""Two units' true values together, before and after the data."""
+
+import math
+
+import numpy as np
+
+from shrinklab.arrays import Floats
+from shrinklab.charts import axes
+from shrinklab.charts.curves import EDGES
+from shrinklab.charts.densities import normal_posterior
+from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
+from shrinklab.data import Proportions
+from shrinklab.dataset import Dataset, remembered
+from shrinklab.pairs import CONTOUR_SHARES, DRAWS, Pair
+from shrinklab.posterior import Posterior
+from shrinklab.posterior.base import generator
+from shrinklab.prior_simulation import draw_sets, prior_correlation, require_proper
+from shrinklab.scenario import Scenario
+from shrinklab.text import rough_percent
+
+HEIGHT = 400
+# The share of the chart that each marginal's curve may take.
+_MARGINAL = 0.13
+
+
+@remembered(1)
+def prior_window(dataset: Dataset) -> tuple[float, float]:
+    if isinstance(dataset.data, Proportions):
+        return 0, 1
+    reach, centre = 8 * dataset.scale.size, dataset.scale.centre
+    return min(centre - reach, dataset.extent[0]), max(centre + reach, dataset.extent[1])
+
+
+def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float], has_key: bool = True) -> Sketch:
+    dataset, units = scenario.shown, np.array(scenario.pair) - 1
+    units_note = f" ({dataset.units})" if dataset.units else ""
+    names = (f"{dataset.symbol('theta')}{unit + 1}: {shorten(dataset.data.labels[unit])}{units_note}" for unit in units)
+    x, y = (axes.on_data_scale(dataset, name, *window) for name in names)
+    sketch = Sketch(Frame(title, alt, x, y, HEIGHT, left=58, has_key=has_key))
+    sketch.line(window, window, "data", 1, dash=True)
+    sketch.text(x.at(0.86), y.at(0.95), "Equal means", align="right")
+    return sketch
+
+
+def draw_contours(sketch: Sketch, pair: Pair, ink: Ink, width: float = 1.6) -> None:
+    for lines in pair.contours(sketch.frame.x.low, sketch.frame.x.high).values():
+        for line in lines:
+            sketch.line(*line.T, ink, width)
+
+
+def mark_sample_means(sketch: Sketch, scenario: Scenario) -> None:
+    first, second = scenario.shown.raw.estimate[np.array(scenario.pair) - 1]
+    sketch.points(first, second, "data", 190, shape="cross", tip="The raw estimates")
+
+
+def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
+    axis = sketch.frame.x
+    edges = axis.at(EDGES[::2])
+    masses = np.diff(pair.marginals().below(edges))
+    along = np.concatenate([edges[:1], (edges[1:] + edges[:-1]) / 2, edges[-1:]])
+    heights = axis.at(np.pad(masses, ((0, 0), (1, 1))) / max(masses.max(), 0.01) * _MARGINAL)
+    sketch.shape(along, heights[0], ink, 0.3)
+    sketch.shape(heights[1], along, ink, 0.3)
+
+
+def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: str, correlation: float) -> Figure:
+    inside = (np.abs(sketch.frame.x.share(cloud) - 0.5) <= 0.5).all(axis=0)
+    sketch.points(*cloud[:, inside], ink, 13, opacity=0.4)
+    mark_sample_means(sketch, scenario)
+    smooth = not isinstance(scenario.shown.data, Proportions)
+    if math.isnan(correlation):
+        sentence = f"{when}, the two have no correlation to report, because their variances are infinite."
+    else:
+        figure = f"{correlation:z.3f}" if smooth else f"about {correlation:z.1f}"
+        sentence = f"{when}, the correlation of the two is {figure.replace('-', '−')}."
+    if smooth:
+        *inner, outer = (f"{share:.0%}" for share in CONTOUR_SHARES)
+        sentence += f" Contours hold {', '.join(inner)} and {outer}."
+    if (off := 1 - inside.mean()) > 0.01:
+        sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."
+    if off > 0.9:
+        sketch.label(sketch.frame.x.at(0.5), sketch.frame.y.at(0.7), f"{rough_percent(off)} of the dots are off the chart", ink)
+    return sketch.figure(sentence, {"Correlation": [correlation], "Share of dots off the chart": [off]})
+
+
+def _sample_correlation(cloud: Floats) -> float:
+    return float(np.corrcoef(cloud)[0, 1]) if np.ptp(cloud, axis=1).all() else math.nan
+
+
+def prior_joint(scenario: Scenario) -> Figure:
+    dataset, priors, units = scenario.shown, scenario.priors, np.array(scenario.pair) - 1
+    require_proper(priors)
+    alt = "Draws of the two true values from the prior, with contours and the line of equality"
+    sketch = pair_sketch(scenario, "Before the data: the prior", alt, prior_window(dataset))
+    low, high = dataset.extent
+    sketch.line([low, high, high, low, low], [low, low, high, high, low], "posterior", 1.5)
+    sketch.key(("● Prior", "prior"), ("✚ Raw estimates", "data"), ("□ Posterior chart", "posterior"))
+    if isinstance(dataset.data, Proportions):
+        levels = (np.arange(DRAWS) + 0.5) / DRAWS
+        cloud = draw_sets(dataset.data.take(units), priors, levels, generator(0))["theta"]
+        return _finish(sketch, scenario, cloud, "prior", "Before the data", _sample_correlation(cloud))
+    pair = Pair.prior(priors, dataset.scale.size)
+    _draw_marginals(sketch, pair, "prior")
+    draw_contours(sketch, pair, "prior")
+    if scenario.ghost and scenario.ghost.priors.proper:
+        draw_contours(sketch, Pair.prior(scenario.ghost.priors, dataset.scale.size), "pinned", 1.2)
+    return _finish(sketch, scenario, pair.draws(), "prior", "Before the data", prior_correlation(priors))
+
+
+def pair_of(posterior: Posterior, scenario: Scenario) -> Pair:
+    return Pair.posterior(normal_posterior(posterior), np.array(scenario.pair) - 1)
+
+
+def posterior_joint(scenario: Scenario) -> Figure:
+    dataset, posterior = scenario.shown, scenario.posterior
+    alt = "Draws of the two true values from the posterior, with contours and the line of equality"
+    sketch = pair_sketch(scenario, "After the data: the posterior", alt, dataset.extent)
+    keys: list[tuple[str, Ink]] = [("● Posterior", "posterior"), ("✚ Raw estimates", "data")]
+    if isinstance(dataset.data, Proportions):
+        sketch.key(*keys)
+        cloud = posterior.sample(DRAWS, seed=0)[[f"theta[{unit}]" for unit in scenario.pair]].to_numpy().T
+        return _finish(sketch, scenario, cloud, "posterior", "After the data", _sample_correlation(cloud))
+    pair = pair_of(posterior, scenario)
+    _draw_marginals(sketch, pair, "posterior")
+    draw_contours(sketch, pair, "posterior")
+    if scenario.ghost:
+        draw_contours(sketch, pair_of(scenario.ghost, scenario), "pinned", 1.2)
+        keys.append(("┅ Pinned", "pinned"))
+    sketch.key(*keys)
+    correlation = normal_posterior(posterior).correlation(*scenario.pair)
+    return _finish(sketch, scenario, pair.draws(), "posterior", "After the data", correlation)

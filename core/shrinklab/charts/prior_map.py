@@ -1,0 +1,70 @@
+"""One conclusion over two settings of the prior."""
+
+import contourpy
+import numpy as np
+
+from shrinklab import progress, sensitivity
+from shrinklab.arrays import Floats
+from shrinklab.charts import axes
+from shrinklab.charts.sketch import Figure, Frame, Legend, Sketch
+from shrinklab.charts.sweeps import HEIGHT, knob_axis, without
+from shrinklab.dataset import Dataset, remembered
+from shrinklab.priors import Priors
+from shrinklab.scenario import Scenario
+from shrinklab.sensitivity import Quantity
+from shrinklab.text import setting
+from shrinklab.watching import Knob, Watch, varied
+
+
+@remembered(8)
+def _map(dataset: Dataset, priors: Priors, x: Knob, y: Knob, quantity: Quantity) -> Floats:
+    across, up = ((knob.hyperparameter, knob.values) for knob in (x, y))
+    return sensitivity.prior_map(dataset.data, priors, across, up, quantity, progress=progress.report).statistic
+
+
+def _edges(knob: Knob, axis: axes.Axis) -> Floats:
+    shares = axis.share(knob.values)
+    return axis.at(np.concatenate([[0], (shares[1:] + shares[:-1]) / 2, [1]]))
+
+
+def adopt_cell(scenario: Scenario, cell: int) -> Scenario:
+    """The scenario with the prior of the cell that was clicked."""
+    x, y = varied(scenario, 2)
+    row, column = divmod(cell % (len(x.values) * len(y.values)), len(x.values))
+    priors = y.hyperparameter.set(x.hyperparameter.set(scenario.priors, x.values[column]), y.values[row])
+    return scenario.with_priors(priors)
+
+
+def prior_map(scenario: Scenario) -> Figure:
+    dataset, watch, (x, y) = scenario.shown, Watch.of(scenario), varied(scenario, 2)
+    values = _map(dataset, without(scenario.priors, x, y), x, y, watch.quantity)
+    known = np.isfinite(values)
+    legend = Legend(watch.words, ".1~%" if watch.is_share else ".3~r", log=watch.key == "spread")
+    alt = "A heat map of the chosen conclusion over two settings of the prior. The sliders choose the same priors"
+    frame = Frame("Click a cell to adopt that prior", alt, knob_axis(x), knob_axis(y), HEIGHT, left=70, right=104, has_key=True, legend=legend)
+    sketch, shown = Sketch(frame), np.where(known, watch.shown(values), np.nan)
+    coloured = np.clip(shown, *axes.spreads(dataset).at([0, 1])) if legend.log else shown
+    columns, rows = ([f"{knob.hyperparameter.name} {setting(value)}" for value in knob.values] for knob in (x, y))
+    pattern = "{}, {}: {:.1%}" if watch.is_share else "{}, {}: {:.4g}"
+    tips = [pattern.format(column, row, value) for row, line in zip(rows, shown.tolist(), strict=True) for column, value in zip(columns, line, strict=True)]
+    sketch.cells(_edges(x, frame.x), _edges(y, frame.y), coloured, tips)
+    tracer = contourpy.contour_generator(frame.x.share(x.values), frame.y.share(y.values), np.where(known, values, np.nan), line_type="Separate")
+    for line in tracer.lines(watch.fitted_threshold):
+        across, up = np.asarray(line).T
+        sketch.line(frame.x.at(across), frame.y.at(up), "red", 3)
+    sketch.points(x.hyperparameter.value(scenario.priors), y.hyperparameter.value(scenario.priors), "prior", 260, shape="cross")
+    sketch.key(("✚ Current prior", "prior"), ("━ Threshold", "red"))
+    if not known.any():
+        return sketch.figure("None of these priors gives this quantity a finite value.", {"Priors": [values.size]})
+    above = float((values[known] > watch.fitted_threshold).mean())
+    crossing = "All are above" if above == 1 else "None is above" if above == 0 else f"{above:.0%} are above"
+    sentence = (
+        f"Across these {values.size:,} priors the result runs from {watch.write(values[known].min())} to "
+        f"{watch.write(values[known].max())}. {crossing} the threshold."
+    )
+    if not known.all():
+        sentence += " Blank cells have no finite value."
+    if (coloured != shown)[known].any():
+        sentence += " The colours stop at the ends of their scale."
+    across, up = np.meshgrid(x.values, y.values)
+    return sketch.figure(sentence, {x.words: across.ravel(), y.words: up.ravel(), "Value": shown.ravel()})

@@ -1,0 +1,86 @@
+"""Whole data sets that the prior expects, beside the real one."""
+
+import math
+
+import numpy as np
+
+from shrinklab.arrays import Floats
+from shrinklab.charts import axes
+from shrinklab.charts.forest import drawn_units, picked_note
+from shrinklab.charts.sketch import Figure, Frame, Sketch
+from shrinklab.data import Proportions
+from shrinklab.dataset import Dataset
+from shrinklab.posterior.base import generator
+from shrinklab.prior_simulation import draw_sets
+from shrinklab.scenario import Scenario
+from shrinklab.text import number, power_of_ten, rough_percent, setting
+
+HEIGHT = 410
+_SETS = 16
+_MOST_UNITS = 30
+# How far the squeezed axis reaches, in units of the data's scale.
+_REACH = 700
+
+
+def _squeeze(dataset: Dataset, values: Floats) -> Floats:
+    """Even near the data and logarithmic far from them, so that sane and absurd sets fit on one chart."""
+    if isinstance(dataset.data, Proportions):
+        return values
+    return np.arcsinh(np.clip((values - dataset.scale.centre) / dataset.scale.size, -1e9, 1e9))
+
+
+def _axis(dataset: Dataset) -> axes.Axis:
+    if isinstance(dataset.data, Proportions):
+        return axes.Axis(dataset.measure, -0.02, 1.02)
+    offsets = dataset.scale.size * np.array([-500, -50, -5, 0, 5, 50, 500])
+    values = dataset.scale.centre + offsets
+    ticks = tuple(zip(_squeeze(dataset, values).tolist(), map(setting, values), strict=True))
+    title = f"Log of the ratio" if dataset.ratio else dataset.measure
+    return axes.Axis(f"{title}, ends squeezed", -math.asinh(_REACH), math.asinh(_REACH), ticks)
+
+
+def _write_sd(log_sd: float) -> str:
+    return number(math.exp(log_sd), 2) if abs(log_sd) < 9 or log_sd == -math.inf else power_of_ten(round(log_sd / math.log(10)))
+
+
+def prior_sets(scenario: Scenario) -> Figure:
+    dataset, units = scenario.shown, drawn_units(scenario.shown, _MOST_UNITS)
+    # Evenly spaced quantiles of the spread make a few rows a fair sample of the whole prior.
+    drawn = draw_sets(dataset.data.take(units), scenario.priors, (np.arange(_SETS) + 0.5) / _SETS, generator(3))
+    frame = Frame(
+        f"What {dataset.nouns} does this prior expect?",
+        f"The real {dataset.nouns}, and sets of {dataset.nouns} simulated from the prior, one set to a row",
+        _axis(dataset),
+        axes.rows(_SETS + 1.6),
+        HEIGHT,
+        left=92,
+        right=74,
+    )
+    sketch, rows = Sketch(frame), np.arange(_SETS) + 1.6
+    real, sets = _squeeze(dataset, dataset.raw.estimate[units]), _squeeze(dataset, drawn["y"])
+    if np.isfinite(real).any():
+        sketch.box(np.nanmin(real), np.nanmax(real), frame.y.low, frame.y.high, "data", 0.13)
+    sketch.points(real, 0, "data", 60, hollow=True, tip=[dataset.data.labels[unit] for unit in units])
+    sketch.margin("left", 0, "Real data", bold=True)
+    sketch.margin("left", rows[0], "Simulated", ink="prior", bold=True)
+    sketch.rules(sets.min(axis=0), rows, sets.max(axis=0), rows, "prior", 1, opacity=0.5)
+    sketch.points(sets.ravel(), np.tile(rows, len(units)), "prior", 55, opacity=0.7)
+    beyond = (sets < frame.x.low, sets > frame.x.high)
+    for side, off in enumerate(beyond):
+        pointer = ("triangle-left", "triangle-right")[side]
+        sketch.points(frame.x.at(abs(side - 0.008)), rows[off.any(axis=0)], "prior", 90, shape=pointer)
+    sds = [_write_sd(log_sd) for log_sd in drawn["log_spread"]]
+    sketch.margin("right", rows, sds, ink="prior")
+    sketch.margin("right", 0.4, "Spread" if isinstance(dataset.data, Proportions) else "True SD", ink="prior", bold=True)
+    large = float(axes.spreads(dataset).at(1))
+    chance = 1 - float(scenario.priors.spread.cdf_at_log(np.log(large)))
+    off_chart = float((beyond[0] | beyond[1]).mean())
+    sentence = f"Each orange row is a set of {dataset.nouns} made up from the prior alone."
+    if chance > 0.005:
+        sentence += f" The prior gives {rough_percent(chance)} to a {dataset.spread_name} above {setting(large)}."
+    if off_chart:
+        sentence += f" Triangles mark the {off_chart:.0%} of values that are off the chart."
+    elif chance <= 0.005:
+        sentence += " Could the real row pass for one of them?"
+    table = {"Common mean": drawn["mu"], "Spread": sds, "Lowest": drawn["y"].min(axis=0), "Highest": drawn["y"].max(axis=0)}
+    return sketch.figure(sentence + picked_note(dataset, units), table)

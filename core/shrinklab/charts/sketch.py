@@ -1,0 +1,277 @@
+"""A chart as plain marks in tables. All that changes with a prior is in the tables, so the browser only swaps data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from shrinklab.charts.axes import Axis
+
+# Each keeps one colour everywhere. The last three are for things that have no colour of their own, such as chains.
+Ink: TypeAlias = Literal["data", "prior", "posterior", "pinned", "green", "red", "yellow"]
+INKS: tuple[Ink, ...] = ("data", "prior", "posterior", "pinned", "green", "red", "yellow")
+Align: TypeAlias = Literal["left", "center", "right"]
+Table: TypeAlias = Mapping[str, Any]
+
+LETTER_WIDTH = 6.6
+LONGEST_LABEL = 22
+# A canvas silently drops shapes with absurd coordinates, so marks stop this many axis lengths off the chart.
+_OVERHANG = 20
+
+_COLUMNS = {
+    "shapes": ("x", "y", "ink", "opacity", "series"),
+    "lines": ("x", "y", "ink", "opacity", "series", "width", "dash"),
+    "rules": ("x", "y", "x2", "y2", "ink", "opacity", "width", "dash"),
+    "heads": ("x", "y", "x2", "y2", "ink"),
+    "points": ("x", "y", "ink", "opacity", "size", "shape", "fill", "tip"),
+    "texts": ("x", "y", "ink", "text", "align", "dx", "dy", "bold"),
+    "cells": ("x", "y", "x2", "y2", "value", "cell", "tip"),
+}
+_WORDS = ("shape", "tip", "text", "align")
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A slider in the browser, also dragged on the chart, that shows one of `frames` frames of marks."""
+
+    label: str
+    frames: int
+    start: int
+
+
+@dataclass(frozen=True)
+class Legend:
+    """The colour scale of a heat map."""
+
+    title: str
+    number_format: str
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that is constant in a chart. Margins are in pixels."""
+
+    title: str
+    # What a screen reader says.
+    alt: str
+    x: Axis
+    y: Axis
+    height: int = 300
+    left: int = 12
+    right: int = 14
+    has_key: bool = False
+    layers: tuple[str, ...] = ("shapes", "lines", "rules", "points", "texts")
+    handle: Handle | None = None
+    legend: Legend | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    frame: Frame
+    marks: Mapping[str, pa.Table]
+    # Plain text that says what the chart shows now.
+    sentence: str
+    # Its figures, for people who cannot see it or want the digits.
+    table: pa.Table
+
+    @cached_property
+    def datasets(self) -> dict[str, bytes]:
+        """As Arrow streams. Streamlit's "Show data" opens the first."""
+        return {name: _stream(table) for name, table in {"figures": self.table, **self.marks}.items()}
+
+
+def _stream(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    content: bytes = sink.getvalue().to_pybytes()
+    return content
+
+
+def shorten(label: str) -> str:
+    label = " ".join(label.split())
+    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+
+
+def margin_for(labels: Sequence[str]) -> int:
+    return int(18 + 1.08 * LETTER_WIDTH * max(len(label) for label in labels))
+
+
+@dataclass
+class Sketch:
+    """Collects marks, given in the axes' own values. Marks with a `frame` show only at that position of the handle."""
+
+    frame: Frame
+    _parts: dict[str, list[tuple[int, dict[str, Any]]]] = field(default_factory=dict)
+    _series: int = 0
+    _taken: list[tuple[float, float, float]] = field(default_factory=list)
+
+    def _add(self, layer: str, ink: Ink, frame: ArrayLike | None, **columns: Any) -> None:
+        count = 1
+        for name in ("x", "y", "x2", "y2"):
+            if name in columns:
+                columns[name] = (self.frame.x if name[0] == "x" else self.frame.y).place(columns[name])
+                count = len(columns[name]) if columns[name].ndim else count
+        columns["ink"] = INKS.index(ink)
+        if frame is not None:
+            layer, columns["frame"] = f"moving_{layer}", frame
+        self._parts.setdefault(layer, []).append((count, columns))
+
+    def _next_series(self) -> int:
+        self._series += 1
+        return self._series
+
+    def shape(self, x: ArrayLike, y: ArrayLike, ink: Ink, opacity: float = 0.2) -> None:
+        self._add("shapes", ink, None, x=x, y=y, opacity=opacity, series=self._next_series())
+
+    def between(self, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, ink: Ink, opacity: float = 0.2) -> None:
+        xs, lows, highs = np.broadcast_arrays(x, lower, upper)
+        known = ~np.isnan(lows + 0 * np.sign(highs))
+        outline = np.concatenate([xs[known], xs[known][::-1]]), np.concatenate([highs[known], lows[known][::-1]])
+        self.shape(*outline, ink, opacity)
+
+    def box(self, x: float, x2: float, y: float, y2: float, ink: Ink, opacity: float = 0.2) -> None:
+        self.shape([x, x2, x2, x], [y, y, y2, y2], ink, opacity)
+
+    def line(
+        self, x: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.2, opacity: float = 1, dash: bool = False
+    ) -> None:
+        style = {"width": width, "opacity": opacity, "dash": dash or ink == "pinned"}
+        self._add("lines", ink, None, x=x, y=y, series=self._next_series(), **style)
+
+    def rules(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        x2: ArrayLike,
+        y2: ArrayLike,
+        ink: Ink,
+        width: float = 1.5,
+        opacity: float = 1,
+        dash: bool = False,
+        frame: ArrayLike | None = None,
+    ) -> None:
+        self._add("rules", ink, frame, x=x, y=y, x2=x2, y2=y2, width=width, opacity=opacity, dash=dash)
+
+    def upright(self, x: ArrayLike, ink: Ink = "data", **style: Any) -> None:
+        self.rules(x, self.frame.y.at(0), x, self.frame.y.at(1), ink, **{"width": 1, "dash": True} | style)
+
+    def level(self, y: ArrayLike, ink: Ink = "data", **style: Any) -> None:
+        self.rules(self.frame.x.at(0), y, self.frame.x.at(1), y, ink, **{"width": 1, "dash": True} | style)
+
+    def arrows(self, x: ArrayLike, y: ArrayLike, x2: ArrayLike, y2: ArrayLike, ink: Ink) -> None:
+        self.rules(x, y, x2, y2, ink, width=1.3, opacity=0.8)
+        self._add("heads", ink, None, x=x2, y=y2, x2=x, y2=y)
+
+    def points(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        ink: Ink,
+        size: float = 80,
+        *,
+        shape: str = "circle",
+        hollow: bool = False,
+        opacity: float = 1,
+        tip: str | Sequence[str] = "",
+        frame: ArrayLike | None = None,
+    ) -> None:
+        style = {"size": size, "shape": shape, "fill": not hollow, "opacity": opacity, "tip": tip}
+        self._add("points", ink, frame, x=x, y=y, **style)
+
+    def intervals(self, estimates: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.5, **style: Any) -> None:
+        """`estimates` holds centres, lower ends and upper ends. A triangle at the edge marks whatever goes past it."""
+        centre, low, high = np.asarray(estimates, dtype=float).reshape(3, -1)
+        heights = np.broadcast_to(y, centre.shape)
+        self.rules(low, heights, high, heights, ink, width, dash=ink == "pinned")
+        self.points(centre, heights, ink, **{"hollow": ink in ("data", "pinned")} | style)
+        for side, beyond in enumerate((self.frame.x.share(low) < -1e-9, self.frame.x.share(high) > 1 + 1e-9)):
+            if beyond.any():
+                pointer = ("triangle-left", "triangle-right")[side]
+                self.points(self.frame.x.at(abs(side - 0.008)), heights[beyond], ink, 22 * width, shape=pointer)
+
+    def text(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        text: str | Sequence[str],
+        ink: Ink = "data",
+        align: Align = "center",
+        *,
+        dx: float = 0,
+        dy: float = 0,
+        bold: bool = False,
+        frame: ArrayLike | None = None,
+    ) -> None:
+        self._add("texts", ink, frame, x=x, y=y, text=text, align=align, dx=dx, dy=dy, bold=bold)
+
+    def margin(self, side: Literal["left", "right"], y: ArrayLike, text: str | Sequence[str], **style: Any) -> None:
+        if side == "left":
+            self.text(self.frame.x.at(0), y, text, align="right", dx=-8, **style)
+        else:
+            self.text(self.frame.x.at(1), y, text, align="left", dx=8, **style)
+
+    def label(self, x: float, y: float, text: str, ink: Ink) -> None:
+        """Just above a spot, but kept inside the chart and clear of earlier labels, even on a phone."""
+        across, up = (min(max(float(share), 0.0), 1.0) for share in (self.frame.x.share(x), self.frame.y.share(y)))
+        lines = text.split("\n")
+        width = max(map(len, lines)) * LETTER_WIDTH / (350 - self.frame.left - self.frame.right)
+        line = 16 / (self.frame.height - 75)
+        align: Align = "left" if across < width / 2 else "right" if across > 1 - width / 2 else "center"
+        start = across - width * {"left": 0, "center": 0.5, "right": 1}[align]
+        depth = (len(lines) - 1) * line
+        tries = (min(up + 0.6 * line + depth, 1 - line / 2) + step * line for step in (0, 1, 2, 3, 4, -1, -2, -3, -4))
+        free = (
+            height
+            for height in tries
+            if depth < height < 1
+            and not any(start < end and begin < start + width and -0.95 * line < height - at < 0.95 * line + depth for begin, end, at in self._taken)
+        )
+        up = next(free, up)
+        self._taken += [(start, start + width, up - below * line) for below in range(len(lines))]
+        self.text(self.frame.x.at(across), self.frame.y.at(up), text, ink, align, bold=True)
+
+    def key(self, *entries: tuple[str, Ink]) -> None:
+        """A line of coloured words above the chart. The frame must have `has_key`."""
+        offset = 2.0 - self.frame.left
+        for words, ink in entries:
+            self.text(self.frame.x.at(0), self.frame.y.at(1), words, ink, "left", dx=offset, dy=-13, bold=True)
+            offset += len(words) * LETTER_WIDTH + 12
+
+    def cells(self, x_edges: ArrayLike, y_edges: ArrayLike, values: ArrayLike, tips: Sequence[str]) -> None:
+        """`values` has a row for each cell of y. Cells are numbered along the rows."""
+        xs, ys = np.meshgrid(np.asarray(x_edges), np.asarray(y_edges))
+        corners = {"x": xs[:-1, :-1], "x2": xs[1:, 1:], "y": ys[:-1, :-1], "y2": ys[1:, 1:], "value": np.asarray(values)}
+        flat = {name: corner.ravel() for name, corner in corners.items()}
+        self._add("cells", "data", None, **flat, cell=np.arange(len(tips)), tip=tips)
+
+    def _table(self, layer: str) -> pa.Table:
+        kind = layer.removeprefix("moving_")
+        parts, columns = self._parts.get(layer, []), {}
+        total = sum(count for count, _ in parts)
+        for name in _COLUMNS[kind] + ("frame",) * (kind != layer):
+            if name in _WORDS:
+                words = (part[name] if not isinstance(part[name], str) else [part[name]] * n for n, part in parts)
+                columns[name] = pa.array([word for some in words for word in some], pa.string())
+                continue
+            column, start = np.empty(total), 0
+            for count, part in parts:
+                column[start : start + count] = part[name]
+                start += count
+            if name[0] in "xy":
+                axis = self.frame.x if name[0] == "x" else self.frame.y
+                overhang = _OVERHANG * abs(axis.high - axis.low)
+                column.clip(min(axis.low, axis.high) - overhang, max(axis.low, axis.high) + overhang, out=column)
+            columns[name] = pa.Array.from_buffers(pa.float64(), total, [None, pa.py_buffer(column)])
+        return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+    def figure(self, sentence: str, table: Table) -> Figure:
+        # The usual layers stay even when empty: losing one would make the browser rebuild the chart.
+        extra = sorted(set(self._parts) - set(self.frame.layers))
+        frame = replace(self.frame, layers=(*self.frame.layers, *extra)) if extra else self.frame
+        return Figure(frame, {layer: self._table(layer) for layer in frame.layers}, sentence, pa.table(dict(table)))

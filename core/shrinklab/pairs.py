@@ -1,0 +1,126 @@
+"""The joint distribution of two units' true values in the normal models, before and after the data."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import contourpy
+import numpy as np
+from scipy import special
+
+from shrinklab.arrays import Floats, Ints
+from shrinklab.marginals.normal_mixture import NormalMixture
+from shrinklab.posterior.normal import NormalPosterior
+from shrinklab.prior_simulation import Cells, require_proper
+from shrinklab.priors import Normal, Priors
+
+CONTOUR_SHARES = (0.5, 0.8, 0.95)
+DRAWS = 500
+_LIGHTEST = 2e-5
+# In widths of the window. Mass that lies further out is spread too thinly to be inside a visible contour.
+_FURTHEST = 1e6
+
+
+@cache
+def _random_numbers() -> tuple[Floats, Floats]:
+    """The same for every cloud, so that what moves is the prior's doing."""
+    random = np.random.default_rng(0)
+    return random.permutation(np.arange(DRAWS) + 0.5) / DRAWS, random.standard_normal((2, DRAWS))
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A mixture of bivariate normals, held as the gap between the two values and, given that, their midpoint.
+
+    A small spread makes a thin ridge along the line of equality, which runs straight in these coordinates.
+    """
+
+    weights: Floats
+    gap_mean: Floats
+    gap_sd: Floats
+    middle_mean: Floats
+    # How far the midpoint moves for each SD of the gap, and the SD that is left.
+    lean: Floats
+    middle_sd: Floats
+
+    @classmethod
+    def prior(cls, priors: Priors, scale: float) -> "Pair":
+        mean = require_proper(priors)
+        assert isinstance(mean, Normal)
+        log_spread, weights = Cells.of(priors.spread, scale, step=0.2).nodes()
+        kept = weights > _LIGHTEST
+        spread = np.exp(np.clip(log_spread[kept], -200, 200))
+        none = np.zeros_like(spread)
+        return cls(weights[kept], none, np.sqrt(2) * spread, mean.mean + none, none, np.hypot(mean.sd, spread / 2**0.5))
+
+    @classmethod
+    def posterior(cls, posterior: NormalPosterior, units: Ints) -> "Pair":
+        # The grid resolves the posterior so well that every other line of it still draws a true picture.
+        rows, columns = np.nonzero(posterior.grid.live)
+        kept = (posterior.weights > _LIGHTEST) & (rows % 2 == 0) & (columns % 2 == 0)
+        given = posterior.model.given(posterior.nodes.log_spread[kept], posterior.nodes.second[kept])
+        (means, variances), ((gap,), (gap_variance,)) = given.effect("theta", units), given.effect("difference", units)
+        gap_sd = np.sqrt(np.maximum(gap_variance, 1e-300))
+        # Written so that a spread far below rounding error in the thetas still gives no lean.
+        _, kept_share, own = given.given_mu(units)
+        shared = (kept_share[1] - kept_share[0]) * (2 - kept_share.sum(axis=0)) * given.mu_variance
+        lean = (own[0] - own[1] + shared) / (2 * gap_sd)
+        middle_variance = variances.mean(axis=0) - gap_variance / 4
+        middle_sd = np.sqrt(np.maximum(middle_variance - lean**2, 1e-12 * middle_variance))
+        weights = posterior.weights[kept]
+        return cls(weights / weights.sum(), gap, gap_sd, means.mean(axis=0), lean, middle_sd)
+
+    def marginals(self) -> NormalMixture:
+        sign = np.array([[0.5], [-0.5]])
+        variances = (self.lean + sign * self.gap_sd) ** 2 + self.middle_sd**2
+        return NormalMixture(self.weights, self.middle_mean + sign * self.gap_mean, variances)
+
+    def _gaps_and_middles(self) -> tuple[Floats, Floats]:
+        uniforms, z = _random_numbers()
+        at = np.searchsorted(np.cumsum(self.weights), uniforms * self.weights.sum())
+        middle = self.middle_mean[at] + self.lean[at] * z[0] + self.middle_sd[at] * z[1]
+        return self.gap_mean[at] + self.gap_sd[at] * z[0], middle
+
+    def draws(self) -> Floats:
+        gap, middle = self._gaps_and_middles()
+        return np.array([middle + gap / 2, middle - gap / 2])
+
+    def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
+        """The outlines of the densest regions that hold each share, finest between `low` and `high`."""
+        width = high - low
+        gaps, middles = self._gaps_and_middles()
+        gap_edges, middle_edges = _edges(gaps, 0, 2 * width), _edges(middles, (low + high) / 2, width)
+        gap, middle = ((edges[1:] + edges[:-1]) / 2 for edges in (gap_edges, middle_edges))
+        gap_mass = np.diff(special.ndtr((gap_edges[:, None] - self.gap_mean) / self.gap_sd), axis=0) * self.weights
+        centres = self.middle_mean + self.lean * np.clip((gap[:, None] - self.gap_mean) / self.gap_sd, -5, 5)
+        # No component may be so narrow that it slips between the points.
+        sds = np.maximum(self.middle_sd, np.diff(middle_edges)[:, None] / 3)
+        if self.lean.any():
+            scores = (middle[:, None] - centres[:, None]) / sds
+            heights = np.einsum("gmk,gk->gm", np.exp(np.maximum(-scores * scores / 2, -40)) / sds, gap_mass)
+        else:
+            heights = gap_mass @ (np.exp(-(((middle[:, None] - self.middle_mean) / sds) ** 2) / 2) / sds).T
+        heights /= np.sqrt(2 * np.pi)
+        log_density = np.log(heights / np.diff(gap_edges)[:, None] + 1e-300)
+        order = np.argsort(-log_density, axis=None)
+        mass = (heights * np.diff(middle_edges)).ravel()[order]
+        enclosed = np.cumsum(mass) - mass / 2
+        tracer = contourpy.contour_generator(middle, gap, log_density, line_type="Separate")
+        return {
+            share: [
+                np.asarray(line) @ np.array([[1, 1], [0.5, -0.5]])
+                for line in tracer.lines(float(np.interp(share, enclosed, log_density.ravel()[order])))
+            ]
+            for share in CONTOUR_SHARES
+            if share < enclosed[-1]
+        }
+
+
+def _edges(draws: Floats, centre: float, width: float) -> Floats:
+    """Even steps near the draws' median, growing steadily until they cover both the draws and their tails."""
+    low, lower, median, upper, high = np.sort(np.clip(draws - centre, -_FURTHEST * width, _FURTHEST * width))[
+        (np.array([0, 0.25, 0.5, 0.75, 1]) * (len(draws) - 1)).astype(int)
+    ]
+    core = max(min(upper - lower, width / 4), 1e-6 * width) / 2
+    ends = np.arcsinh((np.array([low, high]) - median) * 1.5 / core) + np.array([-0.3, 0.3])
+    edges: Floats = centre + median + core * np.sinh(np.linspace(*ends, max(48, int(4 * (ends[1] - ends[0])))))
+    return edges

@@ -1,0 +1,21 @@
+"""Lets long work deep inside a cached function report to whoever is waiting, without becoming part of the cache's key."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_listener: ContextVar[Callable[[float], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Callable[[float], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report(share_done: float) -> None:
+    if listener := _listener.get():
+        listener(share_done)

@@ -1,0 +1,43 @@
+"""The current prior against the pinned ones, as a table."""
+
+import math
+
+import pandas as pd
+
+from shrinklab import sensitivity
+from shrinklab.errors import InputError
+from shrinklab.priors import Priors
+from shrinklab.report.headline import headlines
+from shrinklab.scenario import Pin, Scenario
+from shrinklab.text import number
+
+CURRENT = "Current prior"
+
+
+def common_pins(scenario: Scenario) -> list[Pin]:
+    return [Pin(*named) for named in sensitivity.common_priors(scenario.dataset.data, scenario.priors).items()]
+
+
+def compared_priors(scenario: Scenario) -> dict[str, Priors]:
+    """The current prior, then the pins; with no pins, a panel of common choices."""
+    pins = scenario.pins or common_pins(scenario)
+    return {CURRENT: scenario.priors} | {name + " (pin)" * (name == CURRENT): priors for name, priors in pins}
+
+
+def _evidence_ratio(log_ratio: float) -> str:
+    if math.isnan(log_ratio):
+        return "none: flat prior"
+    return number(math.exp(log_ratio), 2) if abs(log_ratio) < 700 else f"10^{log_ratio / math.log(10):,.0f}"
+
+
+def comparison_table(scenario: Scenario) -> pd.DataFrame:
+    dataset, rows = scenario.shown, []
+    for name, priors in compared_priors(scenario).items():
+        row = {"Prior": name, "On the spread": str(priors.spread)}
+        try:
+            row |= {each.label.removesuffix(" (median)"): each.text for each in headlines(dataset, priors)}
+            row["Evidence ratio"] = _evidence_ratio(dataset.fit(priors).log_evidence - scenario.posterior.log_evidence)
+        except InputError:
+            row["Evidence ratio"] = "no proper posterior"
+        rows.append(row)
+    return pd.DataFrame(rows).fillna("")

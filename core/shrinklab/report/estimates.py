@@ -1,0 +1,80 @@
+"""A posterior quantity's best single figure and interval, and how to write them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from shrinklab.arrays import Floats, exp_or_inf
+from shrinklab.dataset import Dataset, remembered
+from shrinklab.priors import Priors
+from shrinklab.text import number
+
+# These are on the data's own scale, so they are shown as ratios where the data are.
+ON_DATA_SCALE = ("mu", "new", "theta", "difference")
+# Their means are often infinite, and always pulled far up by the tail.
+SKEWED = ("spread", "variance")
+
+
+def centres_and_ends(rows: Floats, *, median: bool = False) -> Floats:
+    """From rows of `summary()` to shape (3, rows). The centre is the mean, or the median where there is no mean."""
+    return np.array([np.where(np.isfinite(rows[:, 0]) & (not median), rows[:, 0], rows[:, 3]), rows[:, 2], rows[:, 4]])
+
+
+@dataclass(frozen=True)
+class Estimate:
+    centre: float
+    low: float
+    high: float
+    prob_positive: float = math.nan
+    ratio: bool = False
+
+    def write(self, value: float) -> str:
+        """To the decimals that suit this estimate, so that related figures line up."""
+        if self.ratio:
+            shown = float(exp_or_inf(value))
+            return number(shown, resolution=abs(shown) * (self.high - self.low) / 4)
+        spread = (self.high - self.low) / 4
+        size = max(abs(self.centre), spread)
+        if not (1e-4 < size < 1e6 and abs(value) < 1e7 and spread > 0) or (value > 0 and 0 < self.low < size / 100):
+            return number(value, resolution=spread)
+        decimals = min(12, max(0, 2 - math.floor(math.log10(size)), 1 - math.floor(math.log10(spread))))
+        return f"{value:z,.{decimals}f}".replace("-", "−")
+
+    @property
+    def interval(self) -> str:
+        return f"{self.write(self.low)} to {self.write(self.high)}"
+
+    def __str__(self) -> str:
+        return self.write(self.centre)
+
+    @property
+    def in_full(self) -> str:
+        return f"{self} (95% interval {self.interval})"
+
+    @property
+    def ends(self) -> tuple[float, float, float]:
+        return self.centre, self.low, self.high
+
+
+@remembered(256)
+def estimate(dataset: Dataset, priors: Priors, name: str) -> Estimate:
+    posterior = dataset.fit(priors)
+    quantity, units = posterior.locate(name)
+    row = posterior.describe(quantity, units[:1])
+    centre, low, high = centres_and_ends(row, median=quantity in SKEWED)[:, 0].tolist()
+    return Estimate(centre, low, high, float(row[0, 5]), dataset.ratio and quantity in ON_DATA_SCALE)
+
+
+def write_value(dataset: Dataset, value: float) -> str:
+    """A value on the data's scale."""
+    low, high = dataset.extent
+    return Estimate(value, low, high, ratio=dataset.ratio).write(value)
+
+
+def shown_values(dataset: Dataset, values: Floats) -> Floats:
+    return exp_or_inf(values) if dataset.ratio else values
+
+
+def null_value(dataset: Dataset) -> str:
+    return "1" if dataset.ratio else "0"

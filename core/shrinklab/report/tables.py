@@ -1,0 +1,66 @@
+"""The summary and the classical results, in a data set's own words."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from shrinklab.data import Studies
+from shrinklab.dataset import Dataset, remembered
+from shrinklab.paths import DATA
+from shrinklab.pooling import Estimates, pooled_estimate, pooled_risk_difference
+from shrinklab.priors import Priors
+from shrinklab.report.estimates import Estimate
+from shrinklab.text import number
+
+HEADINGS = {"mean": "Mean", "sd": "SD", "q2.5": "2.5%", "median": "Median", "q97.5": "97.5%", "prob_positive": "P(> 0)"}
+
+
+@remembered(8)
+def summary(dataset: Dataset, priors: Priors) -> pd.DataFrame:
+    """`summary()`, led by a column that says what each row means."""
+    table = dataset.fit(priors).summary()
+    table.insert(0, "meaning", [dataset.meaning(row) for row in table.index])
+    return table.rename_axis("quantity")
+
+
+def written_summary(dataset: Dataset, priors: Priors, most_rows: int | None = None) -> pd.DataFrame:
+    table = summary(dataset, priors).iloc[:most_rows]
+    widths = (table["q97.5"] / 4 - table["q2.5"] / 4).fillna(0).tolist()
+    columns = {"Quantity": [dataset.symbol(row) for row in table.index], "Meaning": table["meaning"].tolist()}
+    for name in list(HEADINGS)[:-1]:
+        pairs = zip(table[name].tolist(), widths, strict=True)
+        columns[HEADINGS[name]] = [number(value, 4, resolution=width / 10) for value, width in pairs]
+    columns[HEADINGS["prob_positive"]] = [f"{chance:.4f}" for chance in table["prob_positive"]]
+    return pd.DataFrame(columns)
+
+
+def _pooled_counts() -> tuple[Estimates, str]:
+    counts = pd.read_csv(DATA / "aspirin.csv")
+    deaths, patients = (counts[[f"placebo_{kind}", f"aspirin_{kind}"]].to_numpy(float).T for kind in ("deaths", "patients"))
+    risk = pooled_risk_difference(deaths, patients)
+    (placebo, aspirin), (on_placebo, on_aspirin) = deaths.sum(axis=1), patients.sum(axis=1)
+    words = (
+        f"All patients as one trial, as in the text: {aspirin:,.0f} deaths in {on_aspirin:,.0f} on aspirin, "
+        f"{placebo:,.0f} in {on_placebo:,.0f} on placebo"
+    )
+    return Estimates(*(100 * values for values in vars(risk).values())), words
+
+
+@remembered(1)
+def classical(dataset: Dataset) -> pd.DataFrame:
+    """Complete pooling, with no prior. For the aspirin trials, also the text's way of doing it."""
+    studies = isinstance(dataset.data, Studies)
+    words = "Each estimate weighted by 1 / SE²: this model with a spread of 0" if studies else "All the data as one sample"
+    results = [(pooled_estimate(dataset.data), words)]
+    if dataset.key == "aspirin" and dataset.origin is None:
+        results.append(_pooled_counts())
+    rows = []
+    for found, method in results:
+        centre, se, low, high = (float(values[0]) for values in vars(found).values())
+        written = Estimate(centre, low, high, ratio=dataset.ratio)
+        row = {"Classical complete pooling": method, "Estimate": str(written), "95% interval": written.interval}
+        row["SE of the log" if dataset.ratio else "SE"] = number(se, 2)
+        if studies:
+            row |= {"z": number(centre / se), "One-sided p": number(float(special.ndtr(-np.float64(centre / se))), 2)}
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,86 @@
+"""Which conclusions depend on the prior."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from pages.shared import layout, state, widgets
+from pages.shared.layout import Tab
+from pages.shared.prior_controls import dataset_select, prior_controls
+from pages.shared.prior_in_words import prior_in_words
+from pages.shared.watch_controls import watch_controls
+from shrinklab.charts.influence import power_scaled
+from shrinklab.report.comparison import common_pins, comparison_table
+from shrinklab.report.headline import answer
+from shrinklab.scenario import LONGEST_PIN_NAME, MOST_PINS, Pin, Scenario
+from shrinklab.text import escape_markdown, sentence_case
+from shrinklab.watching import watched_unit
+
+EVIDENCE = (
+    "An evidence ratio says how much better a prior predicted these data than the current one did. Between 1/3 and 3 "
+    "it says little. It punishes vague priors even when their conclusions are the same, so do not use it to pick one."
+)
+
+
+def rename(at: int, name: str) -> None:
+    state.change(lambda now: now.with_pins(*(Pin(name, pin.priors) if pin == now.pins[at] else pin for pin in now.pins)))
+
+
+def pin_row(at: int, pin: Pin) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = widgets.mirror(f"pin_name_{at}", pin.name, partial(rename, at))
+        st.text_input(f"Name of pin {at + 1}", max_chars=LONGEST_PIN_NAME, label_visibility="collapsed", **name)
+        widgets.scenario_button("Use", lambda now: now.with_priors(pin.priors), key=f"use_pin_{at}")
+        widgets.scenario_button("Remove", lambda now: replace(now, pins=now.pins[:at] + now.pins[at + 1 :]), key=f"remove_pin_{at}")
+
+
+def pins_and_table(scenario: Scenario) -> None:
+    st.dataframe(comparison_table(scenario), hide_index=True, alt="The headline figures under each prior")
+    st.caption(EVIDENCE)
+    if not scenario.pins:
+        st.markdown(f"These are common choices, scaled to the data. Pin up to {MOST_PINS} priors of your own to compare those instead.")
+    for at, pin in enumerate(scenario.pins):
+        pin_row(at, pin)
+    label = "Replace the pins with the common choices" if scenario.pins else "Pin these common choices"
+    widgets.scenario_button(label, lambda now: now.with_pins(*common_pins(now)))
+
+
+def four_ways_controls(scenario: Scenario) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        prior_in_words(scenario)
+        widgets.unit_select(scenario, "unit", watched_unit(scenario))
+
+
+def diagnoses(scenario: Scenario) -> None:
+    table = power_scaled(scenario.shown, scenario.priors).table
+    readings = (f"- **{escape_markdown(sentence_case(scenario.dataset.meaning(name)))}.** {words}" for name, words in zip(table.index, table["diagnosis"], strict=True))
+    st.markdown("\n".join(readings))
+    st.caption("Power-scaling (Kallioinen and others, 2023) raises the priors, or the likelihood, to a power near 1. It watches the whole posterior, so it can flag a quantity whose headline figure hardly moves.")
+
+
+def controls(scenario: Scenario) -> None:
+    dataset_select()
+    prior_controls(scenario)
+
+
+TABS = {
+    "overview": Tab("Overview", [["headline_path"], ["shrinkage_path"], ["leave_one_out"]], [3, 3, 4]),
+    "compare": Tab("Compare priors", [["comparison"]], above=partial(watch_controls, varying=0), below=pins_and_table),
+    "sweep": Tab("Sweep and tipping point", [["sweep"]], above=partial(watch_controls, varying=1)),
+    "map": Tab("Map", [["map"]], above=partial(watch_controls, varying=2)),
+    "four_ways": Tab("One prior, four ways", [["as_sd", "as_precision"], ["as_variance", "as_shrinkage"]], above=four_ways_controls),
+    "influence": Tab("Prior or data?", [["power_scaling"], ["leave_one_out"]], below=diagnoses),
+}
+
+
+@st.fragment
+def page() -> None:
+    with state.showing("sensitivity") as scenario:
+        if scenario is None:
+            layout.needs_own_table()
+        else:
+            layout.draw_page("Does the prior matter?", scenario, controls, lambda now: st.markdown(escape_markdown(answer(now))), TABS)
+
+
+page()

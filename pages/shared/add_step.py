@@ -1,0 +1,2 @@
+def add_step_popover(scenario, names):
+    pass

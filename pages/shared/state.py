@@ -1,0 +1,121 @@
+"""One user's scenarios, kept in step with the address bar."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from shrinklab import catalogue, links
+from shrinklab.dataset import OWN, Dataset
+from shrinklab.scenario import Scenario
+
+Query = dict[str, list[str]]
+
+
+@dataclass
+class Session:
+    # One for each data set that the user has opened.
+    scenarios: dict[str, Scenario] = field(default_factory=dict)
+    # The one on screen, which controls change.
+    active: str = "aspirin"
+    # The one that follows the user from page to page, and the one last chosen on the explore page.
+    current: str = "aspirin"
+    explored: str = "eight_schools"
+    # A link's settings for a table that the user has yet to give.
+    awaiting_table: Query = field(default_factory=dict)
+    page: str = ""
+    written: Query = field(default_factory=dict)
+    touched: bool = False
+
+    def scenario_for(self, key: str) -> Scenario | None:
+        """None for the user's own data, until there are some."""
+        if key not in self.scenarios and key != OWN:
+            self.scenarios[key] = Scenario.default(catalogue.load(key))
+        return self.scenarios.get(key)
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    found: Session = st.session_state["session"]
+    return found
+
+
+def change(update: Callable[[Scenario], Scenario]) -> None:
+    """For callbacks. It starts from the latest scenario, so that two changes in one run both count."""
+    user = session()
+    if user.active in user.scenarios:
+        user.scenarios[user.active] = update(user.scenarios[user.active])
+
+
+def choose_dataset(key: str) -> None:
+    user = session()
+    tab = user.scenarios[user.active].settings.tab if user.active in user.scenarios and key != OWN else ""
+    user.current = user.explored = key
+    if scenario := user.scenario_for(key):
+        user.scenarios[key] = scenario.with_settings(tab=tab)
+
+
+def adopt(scenario: Scenario) -> None:
+    user = session()
+    user.scenarios[scenario.dataset.key] = scenario
+    if scenario.dataset.key != catalogue.SIMULATED:
+        user.current = scenario.dataset.key
+
+
+def from_link(dataset: Dataset, query: Query) -> Scenario:
+    """Junk in a link leaves the default in its place."""
+    return links.from_fields(dataset, query, on_fault=lambda name, error: None)
+
+
+def opened_link(page: str) -> Query:
+    """The address's query if the user has just opened it or gone back to it, and otherwise nothing.
+
+    After a quick second move of a slider the browser may still report the old address, which must not win.
+    """
+    user = session()
+    arrived, user.page = user.page != page, page
+    if user.touched and not arrived:
+        return {}
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    if not arrived and query == user.written:
+        return {}
+    user.written = query
+    return query
+
+
+def write_link(query: Query) -> None:
+    user = session()
+    if query != user.written:
+        st.query_params.from_dict(query)
+        user.written = query
+    user.touched = False
+
+
+def _follow(query: Query, only: str | None, usual: str) -> str:
+    """Take in a link's scenario, and return its data set's key."""
+    user, named = session(), (query.get("data") or [only or usual])[-1]
+    if only and named != only and (named == OWN or named in catalogue.KEYS):
+        return only
+    key = only or (named if named == OWN or named in catalogue.ENTRIES else usual)
+    if key == OWN and OWN not in user.scenarios:
+        user.awaiting_table = query
+    else:
+        user.scenarios[key] = from_link(user.scenarios[key].dataset if key == OWN else catalogue.load(key), query)
+    return key
+
+
+@contextmanager
+def showing(page: str, *, only: str | None = None, usual: str | None = None) -> Iterator[Scenario | None]:
+    """The scenario for this run of a page: of its `only` data set, or else of `usual` or the current one."""
+    user = session()
+    key = only or usual or user.current
+    if query := opened_link(page):
+        key = _follow(query, only, key)
+    user.active = key
+    if key != catalogue.SIMULATED:
+        user.current = key
+    scenario = user.scenario_for(key)
+    yield scenario
+    write_link(links.to_query(scenario) if scenario else user.awaiting_table or {"v": [links.VERSION], "data": [OWN]})

@@ -1,0 +1,82 @@
+"""Widgets that mirror a value held elsewhere, so that links, presets and other pages can all set it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.shared import state
+from shrinklab.scenario import Scenario
+from shrinklab.settings import CONTROLS
+from shrinklab.text import setting
+
+Value = TypeVar("Value")
+
+
+def _act(action: Callable[..., None], *arguments: Any) -> None:
+    state.session().touched = True
+    action(*arguments)
+
+
+def mirror(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and call `choose` with a new one."""
+    # Setting it when nothing differs would snap back a slider that the user is still moving.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: _act(choose, st.session_state[key])}
+
+
+def button(label: str, action: Callable[[], None], **options: Any) -> None:
+    st.button(label, on_click=_act, args=(action,), **options)
+
+
+def scenario_button(label: str, update: Callable[[Scenario], Scenario], **options: Any) -> None:
+    button(label, lambda: state.change(update), **options)
+
+
+@lru_cache(maxsize=256)
+def _by_label(values: tuple[float, ...]) -> dict[str, float]:
+    labels = {setting(value): value for value in values}
+    return labels if len(labels) == len(values) else {f"{value:.17g}": value for value in values}
+
+
+def slider(
+    label: str, key: str, values: tuple[float, ...], value: float, choose: Callable[[Any], None], help: str | None = None
+) -> None:
+    """A value from a link may lie between the usual ones. It joins them until the slider moves."""
+    options = _by_label(values if value in values else tuple(sorted((*values, value))))
+    shown = next(text for text, each in options.items() if each == value)
+    st.select_slider(label, list(options), help=help, **mirror(key, shown, lambda text: choose(options.get(text, value))))
+
+
+def select(
+    label: str, key: str, options: Mapping[Value, str], value: Value | None, choose: Callable[[Value], None], **rest: Any
+) -> None:
+    """`options` gives each value's words. Users' labels may repeat, so they must come numbered."""
+    by_words = {words: each for each, words in options.items()}
+    shown = options.get(value) if value is not None else None
+    arguments = mirror(key, shown, lambda words: choose(by_words[words]) if words in by_words else None)
+    st.selectbox(label, list(by_words), index=None if shown is None else 0, **arguments, **rest)
+
+
+def setter(name: str, **also: Any) -> Callable[[Any], None]:
+    return lambda value: state.change(lambda scenario: scenario.with_settings(**{name: value}, **also))
+
+
+def setting_control(scenario: Scenario, name: str, values: Sequence[float] = (), value: float | None = None) -> None:
+    """The control for one setting. `values` and `value` are for those that depend on the data."""
+    control, key = CONTROLS[name], f"setting_{name}"
+    current = getattr(scenario.settings, name) if value is None else value
+    if control.kind is not str:
+        slider(control.label, key, tuple(values) or control.options, current, setter(name), control.help)
+    elif len(control.options) == 2:
+        arguments = mirror(key, current, setter(name))
+        st.radio(control.label, control.options, format_func=str.capitalize, horizontal=True, help=control.help, **arguments)
+    else:
+        select(control.label, key, {option: option.capitalize() for option in control.options}, current, setter(name))
+
+
+def unit_select(scenario: Scenario, name: str, value: int) -> None:
+    labels = {number: f"{number}. {label[:60]}" for number, label in enumerate(scenario.dataset.data.labels, 1)}
+    select(CONTROLS[name].label, f"setting_{name}", labels, value, setter(name), width=230)
