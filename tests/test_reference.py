@@ -1,4 +1,4 @@
-"""The posterior against dense brute-force quadrature, and against the two published tables."""
+"""The posterior against dense brute-force quadrature."""
 
 import json
 from pathlib import Path

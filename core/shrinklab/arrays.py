@@ -12,6 +12,7 @@ Real: TypeAlias = float | Floats
 
 # The log of the largest SD whose square still fits in a float, with room to spare.
 LOG_HUGE = 300.0
+_LOG_LARGEST = 709.78
 _BLOCK_CELLS = 200_000
 
 
@@ -26,11 +27,11 @@ def log_sum_exp(log_values: Floats, axis: int | tuple[int, ...]) -> Floats:
 
 
 def exp_or_inf(log_values: Real) -> Floats:
-    with np.errstate(over="ignore"):
-        return np.exp(np.asarray(log_values))
+    values: Floats = np.exp(np.where(log_values > _LOG_LARGEST, np.inf, log_values))
+    return values
 
 
 def blocks(count: int, cells_each: int) -> Iterator[slice]:
     """Slices that cover `count` items in pieces small enough to stay in the processor's cache."""
-    size = max(1, _BLOCK_CELLS // max(1, cells_each))
-    return (slice(start, start + size) for start in range(0, count, size))
+    size = _BLOCK_CELLS // (cells_each or 1) or 1
+    return iter([slice(start, start + size) for start in range(0, count, size)])

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from shrinklab.arrays import Floats
+from shrinklab.arrays import Floats, Ints
 from shrinklab.quadrature import Grid
 
 _STENCIL = np.arange(-3, 5)
@@ -21,6 +21,13 @@ def _lagrange_weights(factor: int) -> Floats:
     return np.linalg.solve(np.vander(_STENCIL).T, powers.T)
 
 
+@lru_cache(maxsize=128)
+def _windows(count: int) -> Ints:
+    """For each gap, the nodes of its stencil."""
+    result: Floats = np.clip(np.arange(count - 1)[:, None] + _STENCIL, 0, count - 1)
+    return result
+
+
 def finer_positions(positions: Floats, factor: int) -> Floats:
     gaps = (len(positions) - 1) * factor
     finer: Floats = positions[0] + (positions[-1] - positions[0]) / max(1, gaps) * np.arange(gaps + 1)
@@ -31,7 +38,7 @@ def finer_logs(log_values: Floats, factor: int) -> Floats:
     """Interpolate along the last axis. Logs are close to polynomials where the densities themselves are not."""
     count = log_values.shape[-1]
     floored = np.maximum(log_values, log_values.max(axis=-1, keepdims=True) - _FLOOR)
-    windows = floored[..., np.minimum(np.maximum(np.arange(count - 1)[:, None] + _STENCIL, 0), count - 1)]
+    windows = floored[..., _windows(count)]
     # A polynomial through a cliff can overshoot; a resolved density cannot.
     ceiling = np.maximum(windows[..., 3:4], windows[..., 4:5]) + 1
     between = np.minimum(windows @ _lagrange_weights(factor), ceiling)
@@ -48,7 +55,8 @@ def cumulative_probits(log_values: Floats) -> Floats:
     below, above = np.zeros((2, *density.shape))
     cells.cumsum(axis=-1, out=below[..., 1:])
     cells[..., ::-1].cumsum(axis=-1, out=above[..., -2::-1])
-    return np.copysign(np.maximum(special.ndtri(np.minimum(below, above)), -LARGEST_PROBIT), below - above)
+    probits: Floats = np.copysign(np.maximum(special.ndtri(np.minimum(below, above)), -LARGEST_PROBIT), below - above)
+    return probits
 
 
 def draw_positions(grid: Grid, uniforms: Floats) -> tuple[Floats, Floats]:
@@ -69,8 +77,12 @@ def _invert_cells(mass: Floats, line: Floats, uniforms: Floats) -> Floats:
     if mass.shape[1] == 1:
         return uniforms
     edges = np.concatenate([[0.0], np.cumsum(mass / mass.sum(axis=1, keepdims=True))])
-    cells: Floats = np.interp(line + uniforms, edges, np.arange(len(edges))) - line * mass.shape[1]
-    return np.clip(cells, 0, mass.shape[1])
+    # Sorting first is quicker than ten thousand searches in random order.
+    targets, cells = line + uniforms, np.empty(len(uniforms))
+    order = targets.argsort()
+    cells[order] = np.interp(targets[order], edges, np.arange(len(edges)))
+    result: Floats = np.clip(cells - line * mass.shape[1], 0, mass.shape[1])
+    return result
 
 
 def _at_cell(positions: Floats, cell: Floats, factor: int) -> Floats:

@@ -46,15 +46,16 @@ class Prior:
     def __post_init__(self) -> None:
         for name, parameter in self.parameters().items():
             value = getattr(self, name)
-            problem = f"{type(self).__name__}'s {name} is {value!r}, but it must be"
-            if not isinstance(value, float | RealNumber) or not abs(value) <= 1e250:
-                raise InputError(f"{problem} a finite number.")
-            number = float(value)
-            if parameter.kind == "positive" and number < 1e-250:
-                raise InputError(f"{problem} above zero.")
-            if parameter.kind == "zero or more" and number < 0:
-                raise InputError(f"{problem} zero or more.")
-            object.__setattr__(self, name, number)
+            if not isinstance(value, RealNumber) or not abs(number := float(value)) <= 1e250:
+                rule = "a finite number"
+            elif parameter.kind == "positive" and number < 1e-250:
+                rule = "above zero"
+            elif parameter.kind == "zero or more" and number < 0:
+                rule = "zero or more"
+            else:
+                object.__setattr__(self, name, number)
+                continue
+            raise InputError(f"{type(self).__name__}'s {name} is {value!r}, but it must be {rule}.")
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -89,10 +90,12 @@ class Normal(Prior):
     sd: float = _parameter("SD", 0.01, 100, power=1)
 
     def cdf(self, value: Real) -> Floats:
-        return special.ndtr((np.asarray(value) - self.mean) / self.sd)
+        below: Floats = special.ndtr((np.asarray(value) - self.mean) / self.sd)
+        return below
 
     def quantile(self, probability: Real) -> Floats:
-        return self.mean + self.sd * special.ndtri(np.asarray(probability))
+        quantiles: Floats = self.mean + self.sd * special.ndtri(np.asarray(probability))
+        return quantiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +112,8 @@ class Beta(Prior):
         return kernel - special.betaln(self.a, self.b)
 
     def cdf(self, value: Real) -> Floats:
-        return special.betainc(self.a, self.b, np.clip(np.asarray(value), 0, 1))
+        below: Floats = special.betainc(self.a, self.b, np.clip(np.asarray(value), 0, 1))
+        return below
 
     def quantile(self, probability: Real) -> Floats:
         return special.betaincinv(self.a, self.b, np.asarray(probability))
@@ -266,7 +270,8 @@ class HalfNormal(SpreadPrior):
         return _LOG_2 - _LOG_SQRT_2PI + log_ratio - np.exp(2 * log_ratio) / 2
 
     def cdf_at_log(self, log_sd: Floats) -> Floats:
-        return special.erf(np.exp(np.minimum(log_sd - math.log(self.scale), LOG_HUGE)) / math.sqrt(2))
+        below: Floats = special.erf(np.exp(np.minimum(log_sd - math.log(self.scale), LOG_HUGE)) / math.sqrt(2))
+        return below
 
     def log_quantile(self, probability: Floats) -> Floats:
         return math.log(self.scale) + np.log(math.sqrt(2) * special.erfinv(probability))
@@ -306,7 +311,8 @@ class _FoldedT(SpreadPrior):
             log_x = np.log(special.betaincinv(self.df / 2, 0.5, 1 - probability))
             log_rest = np.log(special.betaincinv(0.5, self.df / 2, probability))
         log_odds = log_rest - np.where(far_out < _LOG_TINY, far_out, log_x)
-        return math.log(self.scale) + (log_odds + math.log(self.df)) / 2
+        log_sd: Floats = math.log(self.scale) + (log_odds + math.log(self.df)) / 2
+        return log_sd
 
     @property
     def high_tail(self) -> Real:
@@ -390,7 +396,8 @@ class Uniform(SpreadPrior):
         return np.where(log_share <= 0, log_share, -np.inf)
 
     def cdf_at_log(self, log_sd: Floats) -> Floats:
-        return np.exp(np.minimum(log_sd - math.log(self.upper), 0))
+        below: Floats = np.exp(np.minimum(log_sd - math.log(self.upper), 0))
+        return below
 
     def log_quantile(self, probability: Floats) -> Floats:
         return math.log(self.upper) + np.log(probability)
@@ -451,8 +458,11 @@ class Fixed(SpreadPrior):
 
     @property
     def log_value(self) -> Floats:
+        if isinstance(self.sd, float) and self.sd > 0:
+            return np.array(math.log(self.sd))
         with np.errstate(divide="ignore"):
-            return np.log(np.asarray(self.sd))
+            log_value: Floats = np.log(self.sd + np.zeros(()))
+        return log_value
 
     def log_density(self, log_sd: Floats) -> Floats:
         return np.where(log_sd == self.log_value, 0.0, -np.inf)

@@ -56,7 +56,7 @@ class Grid:
     live: NDArray[np.bool_]
 
 
-def settle(log_density: LogDensity, first: Span, second: Span = Span()) -> Grid:  # noqa: B008
+def settle(log_density: LogDensity, first: Span, second: Span = Span()) -> Grid:
     """Move, trim and refine the spans until one grid serves every density in the batch."""
     spans = (first, second)
     for _ in range(_MOST_PASSES):

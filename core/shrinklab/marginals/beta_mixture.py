@@ -34,7 +34,8 @@ def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
             # Measured from the peak, single precision is ample, and its exponential is several times faster.
             terms32 = np.maximum(logs, -60, out=logs).astype(np.float32)
             heights[rows] = peak[..., 0] + np.log(np.exp(terms32, out=terms32).sum(axis=2))
-        return heights[..., None] + np.log(np.cosh(position))
+        density: Floats = heights[..., None] + np.log(np.cosh(position))
+        return density
 
     grid = settle(log_density, Span(-5.1, 5.1, step=0.17))
     logits = centre + width * np.sinh(finer_positions(grid.first, _FINER))

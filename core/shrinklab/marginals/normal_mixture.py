@@ -62,13 +62,15 @@ class NormalMixture(Marginals):
             value = self._centre[:, None] * side + self.sd[:, None] * target
             for _ in range(_BOLD_STEPS):
                 value, miss = _newton(value, target, self._weights, means, sds)
-                if (found := (np.abs(miss) < _CLOSE_ENOUGH) & (np.abs(value) < _LARGEST)).all():
+                if np.abs(miss).max(initial=0) < _CLOSE_ENOUGH and np.abs(value).max(initial=0) < _LARGEST:
                     return value * side
+            found = (np.abs(miss) < _CLOSE_ENOUGH) & (np.abs(value) < _LARGEST)
             rows, columns = np.nonzero(~found)
             weights = self._weights[rows % len(self._weights), 0]
             value[rows, columns] = _bracketed(target[columns], weights, means[rows, columns], self.sds[rows])
         # Components were capped at this size, so the true quantile is beyond what a float can hold.
-        return np.where(np.abs(value) > _LARGEST, np.copysign(np.inf, value), value) * side
+        quantiles: Floats = np.where(np.abs(value) > _LARGEST, np.copysign(np.inf, value), value) * side
+        return quantiles
 
 
 def _newton(value: Floats, target: Floats, weights: Floats, means: Floats, sds: Floats) -> tuple[Floats, Floats]:
@@ -96,8 +98,9 @@ def _bracketed(target: Floats, weights: Floats, means: Floats, sds: Floats) -> F
             break
         # Past a few steps Newton's method may be creeping, so it takes turns with bisection.
         value = np.where(usable & (step < _NEWTON_STEPS or step % 2 == 1), value, _midpoint(low, high, means, sds))
-        waiting, value, low, high, target, weights, means, sds = (
-            array[going] for array in (waiting, value, low, high, target, weights, means, sds)
+        waiting = waiting[going]
+        value, low, high, target, weights, means, sds = (
+            array[going] for array in (value, low, high, target, weights, means, sds)
         )
     return found
 

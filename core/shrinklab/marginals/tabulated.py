@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from scipy import special
 
-from shrinklab.arrays import Floats, exp_or_inf
+from shrinklab.arrays import Floats, Real, exp_or_inf
 from shrinklab.marginals.base import Marginals
 
 
@@ -57,13 +57,13 @@ class Link(Protocol):
 
 @dataclass(frozen=True)
 class Power:
-    """From log(SD) to SD ** exponent."""
+    """From log(SD) to SD ** exponent. A column of exponents, all of one sign, gives a row for each."""
 
-    exponent: int
+    exponent: Real
 
     @property
     def rising(self) -> bool:
-        return self.exponent > 0
+        return bool(np.asarray(self.exponent).flat[0] > 0)
 
     def apply(self, variable: Floats) -> Floats:
         return exp_or_inf(self.exponent * variable)
@@ -73,7 +73,7 @@ class Power:
             return np.log(np.maximum(values, 0))[None] / self.exponent
 
     def slope(self, values: Floats) -> Floats:
-        return abs(self.exponent) * values
+        return np.abs(self.exponent) * values
 
 
 @dataclass(frozen=True)

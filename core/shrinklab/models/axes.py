@@ -68,24 +68,28 @@ class LogSdAxis:
         below, above = (
             _EVEN_E_FOLDS / max(min(_extremes([tail])), _EVEN_E_FOLDS / LOG_HUGE) for tail in (low_tail, high_tail)
         )
-        return cls(prior, min(marks) - 3 - below, max(marks) + 1.5 + above, focus)
-
-    def _stretch(self, position: Floats) -> tuple[Floats, Floats]:
-        position, log_slope = self.focus.place(position) if self.focus else (position, 0.0)
-        left, right = np.exp(self.low - position), np.exp(position - self.high)
-        return position - left + right, log_slope + np.log1p(left + right)
+        low, high = min(marks) - 3 - below, max(marks) + 1.5 + above
+        if focus:
+            # The focus comes before the stretch, so find the position that the stretch carries to its centre.
+            centre = target = min(max(focus.centre, low + 1.5), high - 1.5)
+            for _ in range(5):
+                centre = target + math.exp(low - centre) - math.exp(centre - high)
+            focus = Focus(centre, focus.slope)
+        return cls(prior, low, high, focus)
 
     def value(self, position: Floats) -> Floats:
-        return self.prior.log_sd_at(self._stretch(position)[0])
+        position = self.focus.place(position)[0] if self.focus else position
+        return self.prior.log_sd_at(position - np.exp(self.low - position) + np.exp(position - self.high))
 
     def place(self, position: Floats) -> tuple[Floats, Floats]:
-        stretched, log_slope = self._stretch(position)
-        log_sd, log_prior = self.prior.place(stretched)
-        return log_sd, log_prior + log_slope
+        position, log_slope = self.focus.place(position) if self.focus else (position, 0.0)
+        left, right = np.exp(self.low - position), np.exp(position - self.high)
+        log_sd, log_prior = self.prior.place(position - left + right)
+        return log_sd, log_prior + log_slope + np.log1p(left + right)
 
     def span(self, step: float) -> Span:
         extra = -math.log(self.focus.slope) if self.focus else 0.0
-        return Span(self.low - 4 - extra, self.high + 3 + extra, step, _LARGEST_LOG_SD_STEP)
+        return Span(self.low - 4 - extra, self.high + 3 + extra, step, min(1.25 * step, _LARGEST_LOG_SD_STEP))
 
 
 @dataclass(frozen=True)

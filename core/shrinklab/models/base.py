@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -42,7 +41,8 @@ class Conditional(ABC):
         if name == "b":
             relative = np.exp(2 * np.minimum(self.log_relative_spread, LOG_HUGE))
             with np.errstate(over="ignore"):
-                return 1 / (1 + relative * self.per_unit(np.exp(-2 * self.log_noise[units])))
+                odds: Floats = relative * self.per_unit(np.exp(-2 * self.log_noise[units]))
+            return 1 / (1 + odds)
         if name in POWERS:
             return exp_or_inf(self.log_power(*POWERS[name])[None])
         return self.effect(name, units)[0]
@@ -88,6 +88,5 @@ class Model(ABC, Generic[ConditionalT]):
 
     def _settle(self, log_density: LogDensity) -> Grid:
         # One dimension is cheap enough to start fine, which usually settles at once.
-        if any(isinstance(axis, KnownAxis) for axis in self.axes):
-            return settle(log_density, *(replace(axis.span(0.2), largest_step=0.25) for axis in self.axes))
-        return settle(log_density, self.axes[0].span(0.5), self.axes[1].span(0.5))
+        step = 0.2 if KnownAxis in map(type, self.axes) else 0.5
+        return settle(log_density, self.axes[0].span(step), self.axes[1].span(step))

@@ -4,8 +4,7 @@ For groups, y is a group's mean and noise is 1 / sqrt(n). Studies are the same m
 """
 
 import math
-from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,8 @@ _KNOWN_SIGMA = Fixed(sd=1)
 
 
 def _square(log_sd: Floats) -> Floats:
-    return np.exp(2 * np.minimum(np.maximum(log_sd, -LOG_HUGE), LOG_HUGE))
+    square: Floats = np.exp(2 * np.minimum(np.maximum(log_sd, -LOG_HUGE), LOG_HUGE))
+    return square
 
 
 def _times_exp(values: Real, log_factor: Floats) -> Floats:
@@ -176,29 +176,36 @@ class NormalConditional(Conditional):
                 log_size = -self.second
             case _:
                 log_size = np.minimum(self.log_spread, self._log_within)
-        return np.maximum(log_size - LOG_HUGE, 0)
-
-    def _variances(self) -> Iterator[tuple[Floats, Floats]]:
-        """Blocks of the condensed units: their sums, and their relative variance at each node."""
-        model, between, within = self._model, self._between.ravel(), self._within.ravel()
-        for part in blocks(len(model.distinct_noise), len(between)):
-            yield model.sums[:, part], between + model.distinct_noise[part, None] * within
+        excess: Floats = np.maximum(log_size - LOG_HUGE, 0)
+        return excess
 
     def _pool(self) -> None:
         """The precision-weighted mean, measured from the model's origin."""
         model, shape = self._model, self._log_scale.shape
-        weighted: Floats = reduce(np.add, (sums @ (1 / variances) for sums, variances in self._variances()))
+        weighted = self._sum_over_units(model.sums, np.reciprocal)
         total = weighted[0].reshape(shape)
-        first, second = weighted[1:].reshape(2, *model.origin.shape, *shape)
-        centre = first / total
-        self._origin = model.origin.reshape(model.origin.shape + (1,) * len(shape))
+        moments = weighted[1:].reshape(2, *model.origin.shape, *shape)
+        centre = moments[0] / total
+        self._origin = (
+            model.origin.reshape(model.origin.shape + (1,) * len(shape)) if model.origin.ndim else model.origin
+        )
         self._pooled: Floats = model.offset_unit * centre
         self._log_pooled_variance: Floats = 2 * self._log_scale - np.log(total)
-        self._scaled_misfit = second - first * centre
+        self._scaled_misfit = moments[1] - moments[0] * centre
+
+    def _sum_over_units(self, weights: Floats, term: np.ufunc) -> Floats:
+        """Weighted sums of a function of each condensed unit's relative variance, with a column for each node."""
+        noise, between, within = self._model.distinct_noise, self._between.ravel(), self._within.ravel()
+        total: Any = 0
+        for part in blocks(len(noise), len(between)):
+            variances = noise[part, None] * within
+            variances += between
+            total = total + weights[..., part] @ term(variances, out=variances)
+        return np.asarray(total)
 
     def log_likelihood(self) -> Floats:
         model, units = self._model, len(self.log_noise)
-        log_determinant = reduce(np.add, (sums[0] @ np.log(variances) for sums, variances in self._variances()))
+        log_determinant = self._sum_over_units(model.sums[0], np.log)
         deviance = _times_exp(self._scaled_misfit, 2 * (math.log(model.offset_unit) - self._log_scale)) + (
             2 * units * self._log_scale + log_determinant.reshape(self._log_scale.shape) - self._log_pooled_variance
         )
@@ -214,7 +221,8 @@ class NormalConditional(Conditional):
     def given_mu(self, units: Ints, log_unit: Real = 0.0) -> tuple[Floats, Floats, Floats]:
         """Each unit's estimate, the weight 1 - b that it keeps, and theta's variance when mu is known."""
         noise = self.per_unit(self._model.relative_noise[units])
-        total = self._between + noise * self._within
+        total = noise * self._within
+        total += self._between
         smaller = _square(np.minimum(self.log_spread, self._log_within) - log_unit)
         return self.per_unit(self._model.estimates[units]), self._between / total, smaller * (noise / total)
 

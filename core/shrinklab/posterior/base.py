@@ -26,6 +26,7 @@ PER_UNIT = ("theta", "b")
 FINER = 16
 MOST_DRAWN_VALUES = 200_000_000
 _NAME = re.compile(r"(\w+)(?:\[(\d{1,9})\])?")
+_ORDERS = np.array([[0], [1]])
 _COLUMNS = pd.Index(COLUMNS)
 
 
@@ -49,7 +50,8 @@ class Posterior(ABC):
     def nodes(self) -> Conditional:
         """The conditional model at each of the grid's live nodes, row by row."""
         rows, columns = np.nonzero(self.grid.live)
-        return self.model.given(self._lattice.on_axes[0][rows], self._lattice.on_axes[1][columns])
+        nodes: Conditional = self.model.given(self._lattice.on_axes[0][rows], self._lattice.on_axes[1][columns])
+        return nodes
 
     @cached_property
     def weights(self) -> Floats:
@@ -138,7 +140,7 @@ class Posterior(ABC):
         first, second = draw_positions(self.grid, random.random((2, draws)))
         first, second = self.model.axes[0].value(first), self.model.axes[1].value(second)
         table, units = np.empty((len(names), draws)), np.arange(len(self.data))
-        for part in blocks(draws, min(5 * len(names), 2000)):
+        for part in blocks(draws, min(8 * len(names), 2000)):
             given = self.model.given(first[part], second[part])
             drawn = self._draw_effects(given, random)
             rows = [drawn[name] if name in drawn else given.mean_of(name, units) for name in self.summarised]
@@ -155,7 +157,8 @@ class Posterior(ABC):
         """The marginal of one hyperparameter; None if it is known."""
         if self._log_share.shape[axis] == 1:
             return None
-        log_marginal = log_sum_exp(self._log_share, 1 - axis).ravel()
+        alone = self._log_share.shape[1 - axis] == 1
+        log_marginal = (self._log_share if alone else log_sum_exp(self._log_share, 1 - axis)).ravel()
         return Table(self._fine_values(axis), cumulative_probits(finer_logs(log_marginal, FINER)))
 
     @cached_property
@@ -170,23 +173,23 @@ class Posterior(ABC):
     def _relative_spread_table(self) -> Table | None:
         return self._spread_table
 
-    def _power(self, quantity: str) -> Marginals:
-        spread_power, sigma_power = POWERS[quantity]
-        table = self._spread_table if spread_power else self._second_table
-        logs = self._nodes.log_power(spread_power, sigma_power)
+    def _power(self, *quantities: str) -> Marginals:
+        """Powers of one hyperparameter, with exponents of one sign."""
+        axis = int(POWERS[quantities[0]][0] == 0)
+        exponents = np.array([[POWERS[quantity][axis]] for quantity in quantities], dtype=float)
+        table = self._second_table if axis else self._spread_table
+        logs = exponents * self._lattice.values[axis]
         if table is None:
-            return Known(exp_or_inf(logs[:1]))
+            return Known(exp_or_inf(logs[:, 0]))
         # Moments are summed in logs: far out, a huge value times a tiny weight can still matter.
-        log_weights, finite = self._lattice.log_weights, self.model.finite_moments(quantity)
-        log_mean = log_sd = np.array([np.inf])
-        if finite >= 1:
-            log_mean = log_sum_exp(log_weights + logs, 0)
-        if finite >= 2:
-            distance = logs - log_mean
-            log_gap = np.maximum(distance, 0) + np.log(1e-300 - np.expm1(-np.abs(distance)))
-            log_sd = log_mean + log_sum_exp(log_weights + 2 * log_gap, 0) / 2
-        mean, sd = exp_or_inf(np.array([log_mean, log_sd]))
-        return Tabulated([table], Power(spread_power + sigma_power), mean, sd)
+        log_weights = self._lattice.log_weights
+        log_mean = log_sum_exp(log_weights + logs, 1)
+        distance = logs - log_mean
+        log_gap = np.maximum(distance, 0) + np.log(1e-300 - np.expm1(-np.abs(distance)))
+        log_sd = log_mean + log_sum_exp(log_weights + 2 * log_gap, 1) / 2
+        finite = [self.model.finite_moments(quantity) for quantity in quantities]
+        mean, sd = exp_or_inf(np.where(finite > _ORDERS, [log_mean[:, 0], log_sd[:, 0]], np.inf))
+        return Tabulated([table], Power(exponents), mean, sd)
 
     def _share(self, link: Logistic, quantity: str, units: Ints, table: Table | None) -> Marginals:
         values = self._nodes.mean_of(quantity, units)

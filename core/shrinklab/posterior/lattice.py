@@ -41,13 +41,12 @@ class Lattice:
         return 2 if roughness(np.exp(self._log_share).swapaxes(axis, 1), cycles=0.5) < 2e-6 else 1
 
     @cached_property
-    def _neighbours(self) -> dict[int, tuple[Ints, Ints]]:
+    def _neighbours(self) -> dict[int, tuple[Ints | slice, Ints | slice]]:
         """For each axis that varies, the pairs of nodes that lie next to each other."""
         if 1 in self._live.shape:
-            nodes = np.arange(len(self.weights) - 1)
-            return {int(self._live.shape[0] == 1): (nodes, nodes + 1)}
+            return {int(self._live.shape[0] == 1): (slice(-1), slice(1, None))}
         number = np.cumsum(self._live).reshape(self._live.shape) - 1
-        pairs = {}
+        pairs: dict[int, tuple[Ints | slice, Ints | slice]] = {}
         for axis, live, nodes in ((1, self._live, number), (0, self._live.T, number.T)):
             both = live[:, :-1] & live[:, 1:]
             pairs[axis] = (nodes[:, :-1][both], nodes[:, 1:][both])
@@ -58,7 +57,9 @@ class Lattice:
         along whole lines, laid end to end, with finer steps in the lines that had gaps.
         """
         for axis, (this, following) in self._neighbours.items():
-            gaps = np.abs(means[:, this] - means[:, following]) - 4e-16 * np.abs(means[:, this])
+            these = means[:, this]
+            # A gap that is only rounding error does not count.
+            gaps = np.abs(these - means[:, following]) - 4e-16 * np.abs(these)
             apart = (gaps * (2 * _OVERLAP * self._strides[axis]) > sds[:, this] + sds[:, following]).any(axis=0)
             if self.weights[this] @ apart > _NEGLIGIBLE:
                 lines = self._indices[1 - axis][this]

@@ -106,18 +106,24 @@ class NormalPosterior(Posterior):
             mixture.sd[row] = exp_or_inf(log_sum_exp(log_weights + 2 * log_sizes, 0)[0] / 2)
 
     def _describe_all(self) -> dict[str, Floats]:
+        # With few units the cost lies in the number of array operations, so related quantities share them.
         first, *rest = self.unit_blocks()
-        leading = [name for name in ("mu", "new") if name in self.summarised]
-        together = self.mixture(dict.fromkeys(leading, FIRST_TWO) | {"theta": first}).describe()
-        rows = {name: together[row : row + 1] for row, name in enumerate(leading)}
-        rows["theta"] = np.concatenate([together[len(leading) :], *(self.describe("theta", block) for block in rest)])
+        singles = [name for name in self.summarised if name in ("mu", "new")]
+        powers = [name for name in self.summarised if name in ("spread", "variance")]
+        mixed = self.mixture(dict.fromkeys(singles, FIRST_TWO) | {"theta": first}).describe()
+        rows: dict[str, Floats] = dict(zip(singles, mixed[:, None], strict=False))
+        rows.update(zip(powers, self._power(*powers).describe()[:, None], strict=True))
+        rows["theta"] = np.concatenate([mixed[len(singles) :], *(self.describe("theta", block) for block in rest)])
         return rows | {name: self.describe(name) for name in self.summarised if name not in rows}
 
     def _draw_effects(self, given: NormalConditional, random: np.random.Generator) -> dict[str, Floats]:
         noise = random.standard_normal((len(self.data) + 2, len(given.mu_mean)))
         mu = given.mu_mean + np.sqrt(given.mu_variance) * noise[0]
         estimate, kept, variance = given.given_mu(np.arange(len(self.data)))
-        departure = kept * (estimate - mu) + np.sqrt(variance) * noise[2:]
+        departure = noise[2:]
+        departure *= np.sqrt(variance, out=variance)
+        kept *= estimate - mu
+        departure += kept
         if given.log_spread[0] == -np.inf:
             departure[:] = 0
         drawn = {

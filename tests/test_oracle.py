@@ -1,0 +1,64 @@
+"""Every figure of a posterior against an independent brute-force oracle, on random and on awkward models."""
+
+import numpy as np
+import pytest
+
+from tests.cases import Case, errors, random_case
+
+FLAT, WIDE, EVEN = ("Flat", {}), ("Normal", {"mean": 0, "sd": 10}), ("Beta", {"a": 1, "b": 1})
+HALF_NORMAL, HALF_CAUCHY = ("HalfNormal", {"scale": 1}), ("HalfCauchy", {"scale": 1})
+VAGUE = ("GammaOnPrecision", {"shape": 0.001, "rate": 0.001})
+RANDOM = np.random.default_rng(5)
+SIZES = RANDOM.permutation(45) + 60
+
+AWKWARD = {
+    "a barely finite SD": Case("Studies", ([-1.3, 0.2, -0.1], [1, 1, 1]), FLAT, VAGUE),
+    "moments far apart": Case("Studies", ([0.4], [1]), WIDE, ("LogNormal", {"log_mean": 5, "log_sd": 5})),
+    "two modes": Case("Studies", ([9.0, 9.4, 8.7], [0.3] * 3), ("Normal", {"mean": 0, "sd": 1.6}), HALF_CAUCHY),
+    "a needle of a prior": Case("Studies", ([1, 3], [1, 2]), WIDE, ("GammaOnSD", {"shape": 1e7, "rate": 1e7})),
+    "an outlier against a firm prior": Case(
+        "Studies", ([0, 0.3, 30], [0.1, 0.1, 1]), WIDE, ("LogNormal", {"log_mean": -4, "log_sd": 0.15})
+    ),
+    "errors of all sizes": Case("Studies", ([0, 1, 5e7], [1e-5, 1, 1e8]), FLAT, HALF_CAUCHY, scale=1e-30),
+    "thousands of studies": Case(
+        "Studies", (RANDOM.normal(0, 1.5, 2000), RANDOM.lognormal(0, 0.5, 2000)), WIDE, VAGUE, shift=1e6
+    ),
+    "a huge effect size": Case("Groups", ([10, 12], [0, 60], [1, 1.1]), FLAT, ("Fixed", {"sd": 50}), HALF_CAUCHY),
+    "no variation within": Case("Groups", ([2, 2], [0, 1], [0, 0]), WIDE, ("Fixed", {"sd": 1}), VAGUE),
+    "groups of one": Case("Groups", ([1, 1, 1], [0.8, 0.1, -0.4], [0, 0, 0]), WIDE, HALF_NORMAL, HALF_NORMAL),
+    "many distinct sizes": Case(
+        "Groups", (SIZES, RANDOM.normal(0, 0.4, 45), np.ones(45)), WIDE, HALF_NORMAL, HALF_NORMAL, scale=1e30
+    ),
+    "no successes": Case("Proportions", ([0, 0, 0], [13, 5, 0]), EVEN, HALF_NORMAL),
+    "a tiny spread": Case("Proportions", ([3, 9, 40], [20, 30, 90]), EVEN, ("Fixed", {"sd": 1e-3})),
+    "a huge spread": Case("Proportions", ([0, 9, 7], [20, 30, 7]), EVEN, ("Fixed", {"sd": 100})),
+    "huge trials": Case("Proportions", ([3e7, 2e7, 1], [1e8, 1e8, 9]), FLAT, ("Fixed", {"sd": 0.1})),
+    "many distinct counts": Case(
+        "Proportions", (RANDOM.binomial(SIZES, RANDOM.beta(3, 6, 45)), SIZES), EVEN, HALF_NORMAL
+    ),
+}
+
+
+def assert_within(case, share_of_tolerance):
+    assert {figure: error for figure, error in errors(case).items() if not error <= share_of_tolerance} == {}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_models(name):
+    assert_within(AWKWARD[name], 0.25)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [(kind, seed) for kind, count in (("Studies", 150), ("Groups", 14), ("Proportions", 8)) for seed in range(count)],
+)
+def test_random_models(kind, seed):
+    assert_within(random_case(kind, seed), 1)
+
+
+def test_the_comparison_notices_a_slightly_different_prior():
+    case = Case("Studies", ([1, 3, -1], [1, 2, 1]), WIDE, HALF_NORMAL)
+    case.oracle = Case("Studies", case.columns, WIDE, ("HalfNormal", {"scale": 1.01})).oracle
+    found = errors(case)
+    assert min(found["spread mean"], found["spread q0.975"], found["theta[3] sd"]) > 0.25
+    assert max(found.values()) > 1
