@@ -32,6 +32,8 @@ AWKWARD = {
     "no successes": Case("Proportions", ([0, 0, 0], [13, 5, 0]), EVEN, HALF_NORMAL),
     "a tiny spread": Case("Proportions", ([3, 9, 40], [20, 30, 90]), EVEN, ("Fixed", {"sd": 1e-3})),
     "a huge spread": Case("Proportions", ([0, 9, 7], [20, 30, 7]), EVEN, ("Fixed", {"sd": 100})),
+    "thetas of 0 or 1": Case("Proportions", ([0, 0], [13, 5]), ("Beta", {"a": 1, "b": 60}), ("Fixed", {"sd": 1e5})),
+    "one steep edge": Case("Proportions", ([215], [215]), ("Beta", {"a": 1000, "b": 0.1}), ("Fixed", {"sd": 0.02})),
     "huge trials": Case("Proportions", ([3e7, 2e7, 1], [1e8, 1e8, 9]), FLAT, ("Fixed", {"sd": 0.1})),
     "many distinct counts": Case(
         "Proportions", (RANDOM.binomial(SIZES, RANDOM.beta(3, 6, 45)), SIZES), EVEN, HALF_NORMAL

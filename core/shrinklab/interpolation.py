@@ -24,8 +24,8 @@ def _lagrange_weights(factor: int) -> Floats:
 @lru_cache(maxsize=128)
 def _windows(count: int) -> Ints:
     """For each gap, the nodes of its stencil."""
-    result: Floats = np.clip(np.arange(count - 1)[:, None] + _STENCIL, 0, count - 1)
-    return result
+    windows: Ints = np.clip(np.arange(count - 1)[:, None] + _STENCIL, 0, count - 1)
+    return windows
 
 
 def finer_positions(positions: Floats, factor: int) -> Floats:

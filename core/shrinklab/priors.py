@@ -377,7 +377,7 @@ class LogNormal(SpreadPrior):
 
     @property
     def landmarks(self) -> tuple[Real, ...]:
-        return (self.log_mean, self.log_mean + np.minimum(4 * self.log_sd, LOG_HUGE))
+        return (self.log_mean, self.log_mean + np.minimum(4 * self.log_sd, 25))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,17 +10,22 @@ from shrinklab.quadrature import Span, settle
 
 _FINER = 10
 # Smaller shapes only move mass around below 1e-1000.
-_SMALLEST_SHAPE = 1e-7
+_SMALLEST_SHAPE = 1e-6
 
 
 def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
     """A table of logit(theta) for each row of shapes. The arrays broadcast to (rows, components)."""
-    a, b = np.maximum(a, _SMALLEST_SHAPE), np.maximum(b, _SMALLEST_SHAPE)
+    # Two tiny shapes are a coin flip between 0 and 1, whose odds must be kept.
+    lift = np.maximum(_SMALLEST_SHAPE / (a + b), 1)
+    least = _SMALLEST_SHAPE * np.minimum((a + b) * lift, 1)
+    a, b = np.maximum(a * lift, least), np.maximum(b * lift, least)
     # Where each component bends, and how sharply; the added 1 keeps both finite for J-shaped ones.
     bends, sharpness = np.log((a + 1) / (b + 1)), weights / (1 / (a + 1) + 1 / (b + 1))
     total = sharpness.sum(axis=1, keepdims=True)
     centre = (sharpness * bends).sum(axis=1, keepdims=True) / total
     width = 2 * np.sqrt((1 + (sharpness * (bends - centre) ** 2).sum(axis=1, keepdims=True)) / total)
+    # A long tail widens the mixture, but its other edge can still be steep.
+    width = np.minimum(width, 1.0)
     exponents = np.stack([a, b, np.log(weights + 1e-300) - special.betaln(a, b)], axis=1)
 
     def log_density(position: Floats, _: Floats) -> Floats:
@@ -37,7 +42,7 @@ def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
         density: Floats = heights[..., None] + np.log(np.cosh(position))
         return density
 
-    grid = settle(log_density, Span(-5.1, 5.1, step=0.17))
+    grid = settle(log_density, Span(-5.1, 5.1, step=0.17, largest_step=0.17))
     logits = centre + width * np.sinh(finer_positions(grid.first, _FINER))
     probits = cumulative_probits(finer_logs(grid.log_mass[..., 0], _FINER))
     return [Table(*row) for row in zip(logits, probits, strict=True)]

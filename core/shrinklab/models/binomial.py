@@ -20,6 +20,8 @@ from shrinklab.priors import Beta, Priors
 _LOG_STIRLING = math.log(1e6)
 # The beta's SD is then below the rounding error of its mean.
 _LOG_MOST_CONCENTRATION = 80.0
+# With hardly any successes or failures the posterior is wide, but its one edge is still steep.
+_WIDEST_LOGIT = 1.2
 # Below this the likelihood is a plain power of the concentration.
 _LOG_LEAST_CONCENTRATION = -50.0
 
@@ -66,7 +68,7 @@ class BinomialModel(Model["BinomialConditional"]):
         a, b = 1 + float(np.mean(mean.a)) + self.counts[0].total, 1 + float(np.mean(mean.b)) + self.counts[1].total
         self.axes = (
             sd_axis(priors.spread, [0.0, -math.log(a + b) / 2 + 1], self.tails.large_spread),
-            LogitAxis(mean, centre=math.log(a / b), width=4 * math.sqrt(1 / a + 1 / b)),
+            LogitAxis(mean, centre=math.log(a / b), width=min(4 * math.sqrt(1 / a + 1 / b), _WIDEST_LOGIT)),
         )
 
     def given(self, log_spread: Floats, second: Floats) -> "BinomialConditional":

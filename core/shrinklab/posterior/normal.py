@@ -19,6 +19,7 @@ from shrinklab.posterior.lattice import overlapping
 from shrinklab.quadrature import Grid
 
 CONTRASTS = ("difference", "effect_size")
+_MOST_KNOTS = 12_000
 
 
 class NormalPosterior(Posterior):
@@ -147,6 +148,7 @@ class NormalPosterior(Posterior):
             return Table(fixed - sigma.values[::-1], -sigma.probits[::-1]) if fixed > -np.inf else None
         spread_middle, sigma_middle = (table.at_probit(np.zeros(1)) for table in (spread, sigma))
         values = np.union1d(spread.values - sigma_middle, spread_middle - sigma.values)
+        values = values[:: 1 + len(values) // _MOST_KNOTS]
         # Each node's mass is integrated along the axis with the longer step there, and summed along the other,
         # so that no sum jumps from one node to the next.
         log_share = finer_logs(finer_logs(self._log_share.T, 2).T, 2)
@@ -154,8 +156,8 @@ class NormalPosterior(Posterior):
         spreads, sigmas = spread.values[:: FINER // 2], sigma.values[:: FINER // 2]
         log_odds = 4 * (self._log_steps(0)[:, None] - self._log_steps(1))
         by_spread, by_sigma = (log_share + special.log_expit(side * log_odds) for side in (1, -1))
-        below = _mass_below(by_spread.T, spread.values, sigmas[:, None] + values)
-        below += np.exp(by_sigma).sum() - _mass_below(by_sigma, sigma.values, spreads[:, None] - values)
+        below = _mass_below(by_spread.T, spread.values, sigmas, values)
+        below += np.exp(by_sigma).sum() - _mass_below(by_sigma, sigma.values, spreads, -values)
         probits = np.clip(special.ndtri(np.clip(below, 0, 1)), -LARGEST_PROBIT, LARGEST_PROBIT)
         return Table(values, np.maximum.accumulate(probits))
 
@@ -170,11 +172,11 @@ def _stacked_effects(given: NormalConditional, wanted: dict[str, Ints]) -> tuple
     return np.concatenate(means), np.concatenate(variances)
 
 
-def _mass_below(log_share: Floats, fine_values: Floats, at: Floats) -> Floats:
-    """The sum over lines of the mass below each line's own row of `at`."""
-    mass, total = np.exp(log_share).sum(axis=1), np.zeros(at.shape[1])
+def _mass_below(log_share: Floats, fine_values: Floats, shifts: Floats, values: Floats) -> Floats:
+    """The sum over lines of the mass below `values` plus that line's shift."""
+    mass, total = np.exp(log_share).sum(axis=1), np.zeros(len(values))
     heavy = mass > 1e-10
     lines = cumulative_probits(finer_logs(log_share[heavy], FINER // 2))
-    for weight, probits, points in zip(mass[heavy], lines, at[heavy], strict=True):
-        total += weight * Table(fine_values, probits).cdf(points)
+    for weight, probits, shift in zip(mass[heavy], lines, shifts[heavy], strict=True):
+        total += weight * Table(fine_values, probits).cdf(shift + values)
     return total
