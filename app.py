@@ -17,6 +17,7 @@ net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 async def prepared(_: st.App) -> AsyncIterator[None]:
     """Load the slow imports before the first student arrives."""
     import_module("pages.shared.model_page")
+    import_module("shrinklab.lessons.library").lessons()
     # What is loaded now stays for good, so the collector need not pause the class to look through it again.
     gc.freeze()
     # A long simulation must hand over to other students' slider moves sooner than Python's usual 5 ms.

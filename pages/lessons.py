@@ -1,1 +1,112 @@
+"""The course: predict, reveal, and try it yourself."""
+
+from functools import partial
+
 import streamlit as st
+
+from pages.shared import figures, state, widgets
+from pages.shared.builder import builder, file_opener
+from pages.shared.course import BUILT, OPENED, Course, course
+from pages.shared.presenter import present
+from pages.shared.step_view import draw_step, glossary_popover
+from shrinklab import charts, links
+from shrinklab.errors import InputError
+from shrinklab.lessons.hand_in import hand_in
+from shrinklab.lessons.lesson import Lesson
+from shrinklab.text import escape_markdown
+
+
+def lesson_choice(now: Course, offered: dict[str, Lesson | InputError]) -> None:
+    names: dict[str, str] = {}
+    for key, lesson in offered.items():
+        name = escape_markdown((lesson.name or lesson.title if isinstance(lesson, Lesson) else key)[:40])
+        names[key] = f"{name} ({len(names) + 1})" if name in names.values() else name
+    chosen = widgets.mirror(
+        "lesson", None if now.building or now.key not in names else now.key, lambda key: now.open(key or now.key)
+    )
+    st.pills("Lesson", list(names), format_func=names.__getitem__, label_visibility="collapsed", **chosen)
+
+
+def toolbar(now: Course, lesson: Lesson) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{escape_markdown(lesson.title)}** · step {now.number} of {len(lesson.steps)}", width="stretch")
+        glossary_popover(lesson.steps[now.number - 1])
+        widgets.button("Present", partial(now.present, True), type="tertiary", icon=":material/slideshow:")
+        widgets.button(
+            "Build or open", partial(setattr, now, "building", True), type="tertiary", icon=":material/edit:"
+        )
+    if lesson.own_tables:
+        st.caption("This walkthrough carries its author's own data.")
+
+
+def ending(now: Course, lesson: Lesson, following: str | None) -> None:
+    step = lesson.steps[-1]
+    scenario = now.live_scenario(step)
+    page = f"{charts.page_of(step.revealed.chart, scenario.dataset)}.py"
+    if following:
+        widgets.button("Next lesson", partial(now.open, following), type="primary")
+    answers, tried = dict(now.progress.answers), dict(now.progress.tried)
+    st.download_button(
+        "My answers",
+        lambda: hand_in(lesson, answers, tried).encode("utf-8-sig"),
+        "my-answers.txt",
+        "text/plain",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    label = "Open this on the full page"
+    if links.travels(scenario.dataset):
+        st.page_link(page, label=label, query_params=links.to_query(scenario), icon=":material/arrow_forward:")
+    elif st.button(label):
+        state.adopt_carried(scenario)
+        st.switch_page(page)
+
+
+def study(now: Course, lesson: Lesson, following: str | None) -> None:
+    step = lesson.steps[now.number - 1]
+    toolbar(now, lesson)
+    with draw_step(now, step), st.container(horizontal=True, vertical_alignment="center"):
+        if now.number > 1:
+            widgets.button("Back", partial(now.go_to, now.number - 1))
+        if now.number < len(lesson.steps):
+            label, kind = ("Next", "primary") if now.is_revealed(step) else ("Skip", "tertiary")
+            widgets.button(label, partial(now.go_to, now.number + 1), type=kind, key="next")
+        elif now.is_revealed(step):
+            ending(now, lesson, following)
+
+
+@st.fragment
+def page() -> None:
+    now = course()
+    if query := state.opened_link("lessons"):
+        now.follow(query)
+    offered = now.offered()
+    keys = list(offered)
+    if now.key not in offered and (now.building or now.key not in (OPENED, BUILT)):
+        now.key, now.number = keys[0], 1
+    lesson = offered.get(now.key)
+    if not (now.presenting and isinstance(lesson, Lesson)):
+        lesson_choice(now, offered)
+    if now.building:
+        builder(now)
+    elif isinstance(lesson, InputError):
+        st.error(escape_markdown(str(lesson)))
+    elif lesson is None:
+        st.info("This link is to a walkthrough from a file, and links never carry files. Open that file here.")
+        file_opener(now)
+        return
+    else:
+        now.number = min(now.number, len(lesson.steps))
+        try:
+            if now.presenting:
+                present(now, lesson)
+            else:
+                study(now, lesson, next(iter(keys[keys.index(now.key) + 1 :]), None))
+        except InputError as error:
+            figures.explain(InputError(f"Step {now.number}, {error}"))
+    state.write_link(
+        now.link(lesson.steps[now.number - 1] if isinstance(lesson, Lesson) and not now.building else None)
+    )
+
+
+page()

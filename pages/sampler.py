@@ -48,14 +48,24 @@ def stepper(scenario: Scenario) -> None:
     done, most = scenario.settings.updates, CONTROLS["updates"].options[-1]
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.button("Back", partial(widgets.setter("updates"), done - 1), disabled=done == 1)
-        widgets.button("Next update", partial(widgets.setter("updates"), done + 1), disabled=done == most, type="primary")
+        widgets.button(
+            "Next update", partial(widgets.setter("updates"), done + 1), disabled=done == most, type="primary"
+        )
         widgets.setting_control(scenario, "updates")
 
 
 def funnel_presets(_: Scenario) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, preset in FUNNELS.items():
-            widgets.button(label, partial(state.adopt, lab.from_preset(preset).with_settings(tab="funnel", node="spread" if preset.settings.centred else "mu")))
+            widgets.button(
+                label,
+                partial(
+                    state.adopt,
+                    lab.from_preset(preset).with_settings(
+                        tab="funnel", node="spread" if preset.settings.centred else "mu"
+                    ),
+                ),
+            )
         st.caption("Load one, then switch the parameterisation on the left.")
 
 
@@ -70,7 +80,9 @@ TABS = {
 
 def offer_other_data() -> None:
     st.title(TITLE, anchor=False)
-    st.info("This sampler is for studies and groups, and your current data are proportions. Choose one of these instead:")
+    st.info(
+        "This sampler is for studies and groups, and your current data are proportions. Choose one of these instead:"
+    )
     with st.container(horizontal=True):
         for key, entry in catalogue.ENTRIES.items():
             if not isinstance(catalogue.load(key).data, Proportions):

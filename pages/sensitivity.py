@@ -24,7 +24,9 @@ EVIDENCE = (
 
 
 def rename(at: int, name: str) -> None:
-    state.change(lambda now: now.with_pins(*(Pin(name, pin.priors) if pin == now.pins[at] else pin for pin in now.pins)))
+    state.change(
+        lambda now: now.with_pins(*(Pin(name, pin.priors) if pin == now.pins[at] else pin for pin in now.pins))
+    )
 
 
 def pin_row(at: int, pin: Pin) -> None:
@@ -32,14 +34,18 @@ def pin_row(at: int, pin: Pin) -> None:
         name = widgets.mirror(f"pin_name_{at}", pin.name, partial(rename, at))
         st.text_input(f"Name of pin {at + 1}", max_chars=LONGEST_PIN_NAME, label_visibility="collapsed", **name)
         widgets.scenario_button("Use", lambda now: now.with_priors(pin.priors), key=f"use_pin_{at}")
-        widgets.scenario_button("Remove", lambda now: replace(now, pins=now.pins[:at] + now.pins[at + 1 :]), key=f"remove_pin_{at}")
+        widgets.scenario_button(
+            "Remove", lambda now: replace(now, pins=now.pins[:at] + now.pins[at + 1 :]), key=f"remove_pin_{at}"
+        )
 
 
 def pins_and_table(scenario: Scenario) -> None:
     st.dataframe(comparison_table(scenario), hide_index=True, alt="The headline figures under each prior")
     st.caption(EVIDENCE)
     if not scenario.pins:
-        st.markdown(f"These are common choices, scaled to the data. Pin up to {MOST_PINS} priors of your own to compare those instead.")
+        st.markdown(
+            f"These are common choices, scaled to the data. Pin up to {MOST_PINS} priors of your own to compare those instead."
+        )
     for at, pin in enumerate(scenario.pins):
         pin_row(at, pin)
     label = "Replace the pins with the common choices" if scenario.pins else "Pin these common choices"
@@ -54,9 +60,14 @@ def four_ways_controls(scenario: Scenario) -> None:
 
 def diagnoses(scenario: Scenario) -> None:
     table = power_scaled(scenario.shown, scenario.priors).table
-    readings = (f"- **{escape_markdown(sentence_case(scenario.dataset.meaning(name)))}.** {words}" for name, words in zip(table.index, table["diagnosis"], strict=True))
+    readings = (
+        f"- **{escape_markdown(sentence_case(scenario.dataset.meaning(name)))}.** {words}"
+        for name, words in zip(table.index, table["diagnosis"], strict=True)
+    )
     st.markdown("\n".join(readings))
-    st.caption("Power-scaling (Kallioinen and others, 2023) raises the priors, or the likelihood, to a power near 1. It watches the whole posterior, so it can flag a quantity whose headline figure hardly moves.")
+    st.caption(
+        "Power-scaling (Kallioinen and others, 2023) raises the priors, or the likelihood, to a power near 1. It watches the whole posterior, so it can flag a quantity whose headline figure hardly moves."
+    )
 
 
 def controls(scenario: Scenario) -> None:
@@ -65,11 +76,13 @@ def controls(scenario: Scenario) -> None:
 
 
 TABS = {
-    "overview": Tab("Overview", [["headline_path"], ["shrinkage_path"], ["leave_one_out"]], [3, 3, 4]),
+    "overview": Tab("Overview", [["headline_path"], ["shrinkage_path"], ["leave_one_out"]], [3, 3, 4.4]),
     "compare": Tab("Compare priors", [["comparison"]], above=partial(watch_controls, varying=0), below=pins_and_table),
     "sweep": Tab("Sweep and tipping point", [["sweep"]], above=partial(watch_controls, varying=1)),
     "map": Tab("Map", [["map"]], above=partial(watch_controls, varying=2)),
-    "four_ways": Tab("One prior, four ways", [["as_sd", "as_precision"], ["as_variance", "as_shrinkage"]], above=four_ways_controls),
+    "four_ways": Tab(
+        "One prior, four ways", [["as_sd", "as_precision"], ["as_variance", "as_shrinkage"]], above=four_ways_controls
+    ),
     "influence": Tab("Prior or data?", [["power_scaling"], ["leave_one_out"]], below=diagnoses),
 }
 
@@ -80,7 +93,13 @@ def page() -> None:
         if scenario is None:
             layout.needs_own_table()
         else:
-            layout.draw_page("Does the prior matter?", scenario, controls, lambda now: st.markdown(escape_markdown(answer(now))), TABS)
+            layout.draw_page(
+                "Does the prior matter?",
+                scenario,
+                controls,
+                lambda now: st.markdown(escape_markdown(answer(now))),
+                TABS,
+            )
 
 
 page()

@@ -31,7 +31,9 @@ def controls(scenario: Scenario) -> None:
 
 
 def introduction(_: Scenario) -> None:
-    st.markdown("With real data nobody knows the truth. Here you make it up, add noise, and see which estimates come closest.")
+    st.markdown(
+        "With real data nobody knows the truth. Here you make it up, add noise, and see which estimates come closest."
+    )
 
 
 def methods(_: Scenario) -> None:

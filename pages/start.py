@@ -1,1 +1,33 @@
+"""The idea in one sentence and one chart, then three ways in."""
+
 import streamlit as st
+
+from pages.shared import figures, state
+from shrinklab import catalogue, charts
+from shrinklab.scenario import Scenario
+
+WAYS_IN = (
+    ("Learn", "Short lessons: predict, reveal, then try it yourself.", "lessons.py", "school", {}),
+    (
+        "Present",
+        "The same lessons in large type, for a projector and a clicker.",
+        "lessons.py",
+        "slideshow",
+        {"present": "1"},
+    ),
+    ("Explore", "Classic data sets or your own, with every prior on a slider.", "explore.py", "explore", {}),
+)
+
+state.opened_link("start")
+st.title("A noisy estimate gets better when it borrows from similar ones.", anchor=False)
+chart, ways = st.columns([7, 3], gap="large", vertical_alignment="center")
+with chart:
+    st.markdown(
+        "These trials all tested aspirin. **Drag the blue line to the left**, and watch them pull together. That pull is *shrinkage*."
+    )
+    figures.draw(charts.figure("dial", Scenario.default(catalogue.load("aspirin"))))
+with ways:
+    for label, words, page, icon, query in WAYS_IN:
+        with st.container(border=True, gap="xxsmall"):
+            st.page_link(page, label=f"**{label}**", icon=f":material/{icon}:", query_params=query, width="stretch")
+            st.markdown(words)

@@ -22,6 +22,8 @@ from shrinklab.priors import (
 from shrinklab.tables import read_content
 
 SIMULATED = "simulated"
+# These have pages of their own.
+TEXTBOOKS = ("aspirin", "birthweight")
 TEXT_CODE, TEXT_PROSE, NON_HIERARCHICAL = "The text's code", "The text's prose", "Non-hierarchical"
 
 # BUGS and JAGS take precisions: 0.001 for aspirin, and 0.5 for birthweight.

@@ -16,6 +16,8 @@ from shrinklab.posterior.fitting import fit_priors
 from shrinklab.priors import Priors
 
 OWN = "own"
+# Charts name each unit, and draw its raw interval, up to this many.
+MOST_NAMED = 20
 DEFAULT_PRESET = "Weak, on the data's scale"
 # Thinned data share one axis, as wide as this share of the sample needs.
 _SHARE_FOR_THINNED_AXIS = 0.04
@@ -26,7 +28,9 @@ _Result = TypeVar("_Result")
 
 def remembered(
     size: int,
-) -> Callable[[Callable[Concatenate["Dataset", _Arguments], _Result]], Callable[Concatenate["Dataset", _Arguments], _Result]]:
+) -> Callable[
+    [Callable[Concatenate["Dataset", _Arguments], _Result]], Callable[Concatenate["Dataset", _Arguments], _Result]
+]:
     """Keep a function's latest results on the data set itself, so that an upload's results go when its user does."""
 
     def decorate(
@@ -57,6 +61,8 @@ class Dataset:
     noun: str = field(compare=False)
     nouns: str = field(compare=False)
     story: str = field(default="", compare=False)
+    # What the user should know about how their table was read.
+    remarks: tuple[str, ...] = field(default=(), compare=False)
     source: str = field(default="", compare=False)
     scale: Scale = field(compare=False)
     # The first is the default.
@@ -125,7 +131,12 @@ class Dataset:
             low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
             return max(0.0, low - (high - low) / 20), min(1.0, high + (high - low) / 20)
         # One hopeless unit should not squeeze all the others into a corner.
-        reach = np.minimum(reach, 3 * np.median(reach)) if reach.any() else self.scale.size
+        # Among many units, only the shorter, shrunken intervals are drawn.
+        reach = (
+            np.minimum(reach, np.median(reach) * (3 if len(reach) <= MOST_NAMED else 0.5))
+            if reach.any()
+            else self.scale.size
+        )
         low, high = float((self.raw.estimate - reach).min()), float((self.raw.estimate + reach).max())
         margin = max((high - low) / (20 if len(self.data) > 2 else 4), 1e-12 * abs(high))
         return low - margin, high + margin

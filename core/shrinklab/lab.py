@@ -23,7 +23,9 @@ def start_of(scenario: Scenario) -> tuple[float, float]:
 def sampler_settings(scenario: Scenario) -> gibbs.Settings:
     chosen = scenario.settings
     length = chosen.burn_in + chosen.length
-    return gibbs.Settings(chosen.chains, length, chosen.burn_in, *start_of(scenario), True, chosen.form == FORMS[0], chosen.seed)
+    return gibbs.Settings(
+        chosen.chains, length, chosen.burn_in, *start_of(scenario), True, chosen.form == FORMS[0], chosen.seed
+    )
 
 
 def from_preset(preset: gibbs.Preset) -> Scenario:

@@ -26,8 +26,8 @@ def quantities(dataset: Dataset) -> dict[str, str]:
     """The conclusions on offer, by name. The first is the default."""
     data, offered = dataset.data, {}
     if dataset.compares_two or isinstance(data, Studies):
-        subject = "difference" if dataset.compares_two else "common mean"
-        offered["probability"] = f"Chance that the {subject} is above {null_value(dataset)}"
+        subject = "difference" if dataset.compares_two else "mean"
+        offered["probability"] = f"Chance the {subject} is above {null_value(dataset)}"
     offered |= {"mu": "Common mean", "spread": f"{sentence_case(dataset.spread_name)} (median)"}
     offered |= {"theta": f"One {dataset.noun}'s estimate", "b": f"One {dataset.noun}'s shrinkage"}
     if len(data) > 1 and not isinstance(data, Proportions):

@@ -52,7 +52,9 @@ def download_popover(scenario: Scenario, chart_names: Sequence[str]) -> None:
             st.caption("This view's charts (PNG)")
             with st.container(horizontal=True, gap="xsmall"):
                 for name, figure in pictures.items():
-                    _button(escape_markdown(figure.frame.title), partial(images.png, figure), f"{name}.png", "image/png")
+                    _button(
+                        escape_markdown(figure.frame.title), partial(images.png, figure), f"{name}.png", "image/png"
+                    )
         try:
             if scenario.dataset.key != catalogue.SIMULATED and scenario.posterior:
                 _results(scenario, chart_names)

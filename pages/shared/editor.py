@@ -78,6 +78,8 @@ def data_editor(scenario: Scenario) -> None:
     )
     if typed.fault:
         st.warning(f"{escape_markdown(typed.fault)} The results are still those of the last complete table.")
-    st.caption("Double-click a cell to change it. Type in the last row to add one. To drop a row, tick it and press Delete.")
+    st.caption(
+        "Double-click a cell to change it. Type in the last row to add one. To drop a row, tick it and press Delete."
+    )
     if dataset.origin or typed.fault:
         widgets.button("Restore the original data", _restore)

@@ -33,14 +33,14 @@ def draw(figure: Figure, zoom: float = 1) -> None:
     st.vega_lite_chart(spec=spec, width="stretch", alt=figure.frame.alt, **clickable)
 
 
-def show(name: str, scenario: Scenario) -> None:
+def show(name: str, scenario: Scenario, zoom: float = 1) -> None:
     """A chart with its sentence, or the reason why there is none."""
     try:
         figure = charts.figure(name, scenario)
     except InputError as error:
         explain(error)
     else:
-        draw(figure)
+        draw(figure, zoom)
         st.markdown(f":small[{escape_markdown(figure.sentence)}]")
 
 

@@ -6,7 +6,7 @@ from pages.shared import figures, layout, widgets
 from pages.shared.editor import data_editor
 from pages.shared.layout import Part, Tab
 from pages.shared.prior_controls import prior_controls
-from shrinklab.catalogue import NON_HIERARCHICAL
+from shrinklab.catalogue import NON_HIERARCHICAL, TEXTBOOKS
 from shrinklab.data import Groups, Proportions
 from shrinklab.dataset import Dataset
 from shrinklab.report import tables, textbook
@@ -30,10 +30,17 @@ def _answer(scenario: Scenario) -> None:
                 delta_description=None if before else figure.detail,
             )
     st.markdown(escape_markdown(answer(scenario)))
+    if scenario.dataset.remarks and scenario.settings.tab not in ("", "table"):
+        st.caption(escape_markdown(" ".join(scenario.dataset.remarks)))
 
 
 def _numbers(scenario: Scenario) -> None:
-    st.dataframe(tables.written_summary(scenario.shown, scenario.priors), hide_index=True, height=420, alt="The exact posterior's summary")
+    st.dataframe(
+        tables.written_summary(scenario.shown, scenario.priors),
+        hide_index=True,
+        height=420,
+        alt="The exact posterior's summary",
+    )
     logs = " Means and their intervals are logs of ratios." if scenario.dataset.ratio else ""
     st.caption(f"Exact figures, with no simulation error. ∞ marks a mean or SD that is truly infinite.{logs}")
 
@@ -51,8 +58,10 @@ def _textbook(scenario: Scenario) -> None:
     aside = "" if unchanged else " **This tab keeps the text's own data and priors, not your current ones.**"
     st.markdown(escape_markdown(comparison.introduction) + aside)
     for table in comparison.tables:
-        st.table(table.map(escape_markdown), hide_index=True, border="horizontal", alt="Published and exact figures")
-    st.markdown("\n\n".join(f"**{escape_markdown(heading)}**  \n{escape_markdown(note)}" for heading, note in comparison.notes))
+        st.dataframe(table, hide_index=True, height="content", alt="Published and exact figures")
+    st.markdown(
+        "\n\n".join(f"**{escape_markdown(heading)}**  \n{escape_markdown(note)}" for heading, note in comparison.notes)
+    )
 
 
 def _pair_choice(scenario: Scenario) -> None:
@@ -96,7 +105,7 @@ def model_tabs(dataset: Dataset) -> dict[str, Tab]:
     tabs = pair | units if dataset.compares_two else units | sizes | (pair if len(dataset.data) > 1 else {})
     tabs["data"] = Tab("Data", above=_observations, below=_editor_and_chart)
     tabs |= {"model": Tab("Model", above=_model), "numbers": Tab("Summary", above=_numbers)}
-    if dataset.key in textbook.TEXTBOOKS:
+    if dataset.key in TEXTBOOKS:
         tabs["textbook"] = Tab("Textbook", above=_textbook)
     return tabs
 

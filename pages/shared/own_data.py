@@ -12,8 +12,9 @@ from shrinklab.tables.layouts import ROLES
 
 def _dataset(reading: Reading) -> Dataset:
     parts = "; ".join(f"{ROLES[role]}: “{column[:30]}”" for role, column in reading.columns.items())
-    remarks = " See “Your table” for remarks." if reading.left_out or reading.notes else ""
-    return Dataset.of(reading.data, quantity=reading.quantity[:60], ratio=reading.ratio, story=f"Read as {parts}.{remarks}")
+    left_out = ("Some rows were left out: see “Your table”.",) if reading.left_out else ()
+    story, remarks = f"Read as {parts}.", (*reading.notes, *left_out)
+    return Dataset.of(reading.data, quantity=reading.quantity[:60], ratio=reading.ratio, story=story, remarks=remarks)
 
 
 def _replace_data(reading: Reading | None) -> None:
@@ -21,21 +22,24 @@ def _replace_data(reading: Reading | None) -> None:
     user = state.session()
     if (before := user.scenarios.pop(OWN, None)) and not before.is_untouched:
         user.awaiting_table = links.to_query(before)
-        st.session_state["own_scale"] = (type(before.dataset.data), before.dataset.scale)
+        user.faulty_scale = (type(before.dataset.data), before.dataset.scale)
     if reading:
         dataset = _dataset(reading)
         scale = (type(dataset.data), dataset.scale)
-        kept = user.awaiting_table if st.session_state.pop("own_scale", scale) == scale else {}
+        kept = user.awaiting_table if user.faulty_scale in (None, scale) else {}
         user.scenarios[OWN], user.awaiting_table = state.from_link(dataset, kept).with_settings(tab=""), {}
+        user.faulty_scale = None
 
 
 def own_table() -> None:
     user = state.session()
-    if "spread" in user.awaiting_table and "own_scale" not in st.session_state:
-        st.info("This link was made from a user's own table, and links never carry data. Give that file, and the link's priors will be applied to it.")
+    if "spread" in user.awaiting_table and user.faulty_scale is None:
+        st.info(
+            "This link was made from a user's own table, and links never carry data. Give that file, and the link's priors will be applied to it."
+        )
     reading = own_data_panel()
-    if reading is not st.session_state.get("own_reading"):
-        st.session_state["own_reading"] = reading
+    if reading is not user.reading:
+        user.reading = reading
         _replace_data(reading)
         user.touched = True
         st.rerun()

@@ -20,12 +20,16 @@ _DATASETS = {key: entry["title"] for key, entry in catalogue.ENTRIES.items()} | 
 
 
 def dataset_select() -> None:
-    widgets.select("Data", "dataset", _DATASETS, state.session().active, state.choose_dataset, label_visibility="collapsed")
+    widgets.select(
+        "Data", "dataset", _DATASETS, state.session().active, state.choose_dataset, label_visibility="collapsed"
+    )
 
 
 def _set_value(role: Role, family: type[Prior], name: str, value: float) -> None:
     # A preset chosen in the same run may have replaced the family that this slider belongs to.
-    state.change(lambda now: now.with_value(role, name, value) if type(now.priors.by_role().get(role)) is family else now)
+    state.change(
+        lambda now: now.with_value(role, name, value) if type(now.priors.by_role().get(role)) is family else now
+    )
 
 
 def prior_slider(scenario: Scenario, role: Role, name: str, label: str | None = None) -> None:
@@ -102,9 +106,13 @@ def prior_sliders(scenario: Scenario) -> None:
 
 def _pin_buttons(scenario: Scenario) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        widgets.scenario_button("Pin", Scenario.pinned, help="Keep this result on the charts while you try other priors.")
+        widgets.scenario_button(
+            "Pin", Scenario.pinned, help="Keep this result on the charts while you try other priors."
+        )
         if scenario.pins:
-            widgets.scenario_button("Unpin", lambda now: replace(now, pins=now.pins[:-1]), help="Remove the latest pin.")
+            widgets.scenario_button(
+                "Unpin", lambda now: replace(now, pins=now.pins[:-1]), help="Remove the latest pin."
+            )
         widgets.scenario_button("Reset", Scenario.reset)
         preset_select(scenario, label_visibility="collapsed")
 
@@ -118,7 +126,7 @@ def prior_controls(scenario: Scenario) -> None:
     notes = [f":violet[**Pinned:** {escape_markdown(scenario.pins[-1].name)}.]"] if scenario.pins else []
     if dataset.origin:
         notes.append("**These data have been edited.**")
-    if dataset.key not in ("aspirin", "birthweight") and not isinstance(dataset.data, Proportions):
+    if dataset.key not in catalogue.TEXTBOOKS and not isinstance(dataset.data, Proportions):
         notes.append(f"Default priors and slider ranges follow the data's scale, about {setting(dataset.scale.size)}.")
     if notes:
         st.caption(" ".join(notes))

@@ -19,8 +19,21 @@ def prior_in_words(scenario: Scenario) -> None:
     dataset = scenario.dataset
     with popover:
         sure = st.number_input("I am this sure (%)", 0.1, 99.9, 95.0, 1.0, "%g", key="sure", persist_state="session")
-        limit = st.number_input(f"that the {dataset.spread_name} is below", value=dataset.scale.size, step=dataset.scale.size / 10, format="%g", key=f"limit_{dataset.key}", persist_state="session")
-        title = st.selectbox("Family", list(_FAMILIES), list(_FAMILIES).index(HalfNormal.title), key="solved_family", persist_state="session")
+        limit = st.number_input(
+            f"that the {dataset.spread_name} is below",
+            value=dataset.scale.size,
+            step=dataset.scale.size / 10,
+            format="%g",
+            key=f"limit_{dataset.key}",
+            persist_state="session",
+        )
+        title = st.selectbox(
+            "Family",
+            list(_FAMILIES),
+            list(_FAMILIES).index(HalfNormal.title),
+            key="solved_family",
+            persist_state="session",
+        )
         try:
             solved = solve_prior(_FAMILIES[title], sure / 100, limit)
         except InputError as error:

@@ -12,7 +12,10 @@ from shrinklab.settings import CONTROLS
 
 def run_controls(scenario: Scenario) -> None:
     dataset = scenario.dataset
-    nodes = {name: f"{dataset.symbol(name) if name != 'spread' else name}: {dataset.meaning(name)}" for name in lab.nodes_of(dataset)}
+    nodes = {
+        name: f"{dataset.symbol(name) if name != 'spread' else name}: {dataset.meaning(name)}"
+        for name in lab.nodes_of(dataset)
+    }
     widgets.select(CONTROLS["node"].label, "setting_node", nodes, lab.node_of(scenario), widgets.setter("node"))
     widgets.setting_control(scenario, "form")
     widgets.setting_control(scenario, "length")
@@ -22,5 +25,7 @@ def run_controls(scenario: Scenario) -> None:
     mean, spread = lab.start_of(scenario)
     with st.container(horizontal=True, wrap=False):
         widgets.setting_control(scenario, "start_mean", slider_values(dataset.unedited, "mean", Normal, "mean"), mean)
-        widgets.setting_control(scenario, "start_spread", slider_values(dataset.unedited, "spread", HalfNormal, "scale"), spread)
+        widgets.setting_control(
+            scenario, "start_spread", slider_values(dataset.unedited, "spread", HalfNormal, "scale"), spread
+        )
     widgets.setting_control(scenario, "seed")

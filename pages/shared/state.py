@@ -1,5 +1,6 @@
 """One user's scenarios, kept in step with the address bar."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,9 +9,12 @@ import streamlit as st
 
 from shrinklab import catalogue, links
 from shrinklab.dataset import OWN, Dataset
+from shrinklab.defaults import Scale
 from shrinklab.scenario import Scenario
+from shrinklab.tables import Reading
 
 Query = dict[str, list[str]]
+Update = Callable[[Scenario], Scenario]
 
 
 @dataclass
@@ -19,14 +23,20 @@ class Session:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     # The one on screen, which controls change.
     active: str = "aspirin"
+    # A lesson's controls change its own step instead.
+    redirect: Callable[[Update], None] | None = None
     # The one that follows the user from page to page, and the one last chosen on the explore page.
     current: str = "aspirin"
     explored: str = "eight_schools"
     # A link's settings for a table that the user has yet to give.
     awaiting_table: Query = field(default_factory=dict)
+    # The user's table as last read, and its kind and scale while it has a fault.
+    reading: Reading | None = None
+    faulty_scale: tuple[type, Scale] | None = None
     page: str = ""
     written: Query = field(default_factory=dict)
     touched: bool = False
+    generations: Counter[str] = field(default_factory=Counter)
 
     def scenario_for(self, key: str) -> Scenario | None:
         """None for the user's own data, until there are some."""
@@ -42,10 +52,12 @@ def session() -> Session:
     return found
 
 
-def change(update: Callable[[Scenario], Scenario]) -> None:
+def change(update: Update) -> None:
     """For callbacks. It starts from the latest scenario, so that two changes in one run both count."""
     user = session()
-    if user.active in user.scenarios:
+    if user.redirect:
+        user.redirect(update)
+    elif user.active in user.scenarios:
         user.scenarios[user.active] = update(user.scenarios[user.active])
 
 
@@ -62,6 +74,14 @@ def adopt(scenario: Scenario) -> None:
     user.scenarios[scenario.dataset.key] = scenario
     if scenario.dataset.key != catalogue.SIMULATED:
         user.current = scenario.dataset.key
+
+
+def adopt_carried(scenario: Scenario) -> None:
+    """Show data that came in a walkthrough. The user's own table stays in its tab, and returns when that is opened."""
+    adopt(
+        scenario.with_settings(tab=scenario.settings.tab if scenario.settings.tab not in ("", "table") else "shrinkage")
+    )
+    session().reading = None
 
 
 def from_link(dataset: Dataset, query: Query) -> Scenario:
@@ -113,7 +133,7 @@ def showing(page: str, *, only: str | None = None, usual: str | None = None) -> 
     key = only or usual or user.current
     if query := opened_link(page):
         key = _follow(query, only, key)
-    user.active = key
+    user.active, user.redirect = key, None
     if key != catalogue.SIMULATED:
         user.current = key
     scenario = user.scenario_for(key)

@@ -21,10 +21,16 @@ def _act(action: Callable[..., None], *arguments: Any) -> None:
 
 def mirror(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and call `choose` with a new one."""
-    # Setting it when nothing differs would snap back a slider that the user is still moving.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: _act(choose, st.session_state[key])}
+    generations = state.session().generations
+    current = f"{key}_{generations[key]}"
+    if st.session_state.get(current, value) != value:
+        # A value set from outside gets a new widget. The browser may yet report the old widget's value, which would
+        # pass for the user's choice.
+        generations[key] += 1
+        current = f"{key}_{generations[key]}"
+    if current not in st.session_state:
+        st.session_state[current] = value
+    return {"key": current, "on_change": lambda: _act(choose, st.session_state[current])}
 
 
 def button(label: str, action: Callable[[], None], **options: Any) -> None:
@@ -42,16 +48,28 @@ def _by_label(values: tuple[float, ...]) -> dict[str, float]:
 
 
 def slider(
-    label: str, key: str, values: tuple[float, ...], value: float, choose: Callable[[Any], None], help: str | None = None
+    label: str,
+    key: str,
+    values: tuple[float, ...],
+    value: float,
+    choose: Callable[[Any], None],
+    help: str | None = None,
 ) -> None:
     """A value from a link may lie between the usual ones. It joins them until the slider moves."""
     options = _by_label(values if value in values else tuple(sorted((*values, value))))
     shown = next(text for text, each in options.items() if each == value)
-    st.select_slider(label, list(options), help=help, **mirror(key, shown, lambda text: choose(options.get(text, value))))
+    st.select_slider(
+        label, list(options), help=help, **mirror(key, shown, lambda text: choose(options.get(text, value)))
+    )
 
 
 def select(
-    label: str, key: str, options: Mapping[Value, str], value: Value | None, choose: Callable[[Value], None], **rest: Any
+    label: str,
+    key: str,
+    options: Mapping[Value, str],
+    value: Value | None,
+    choose: Callable[[Value], None],
+    **rest: Any,
 ) -> None:
     """`options` gives each value's words. Users' labels may repeat, so they must come numbered."""
     by_words = {words: each for each, words in options.items()}
@@ -72,7 +90,9 @@ def setting_control(scenario: Scenario, name: str, values: Sequence[float] = (),
         slider(control.label, key, tuple(values) or control.options, current, setter(name), control.help)
     elif len(control.options) == 2:
         arguments = mirror(key, current, setter(name))
-        st.radio(control.label, control.options, format_func=str.capitalize, horizontal=True, help=control.help, **arguments)
+        st.radio(
+            control.label, control.options, format_func=str.capitalize, horizontal=True, help=control.help, **arguments
+        )
     else:
         select(control.label, key, {option: option.capitalize() for option in control.options}, current, setter(name))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from shrinklab.catalogue import TEXTBOOKS
 from shrinklab.charts import (
     chains,
     densities,
@@ -25,7 +26,8 @@ from shrinklab.charts.sketch import Figure
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.scenario import Scenario
 
-CHARTS: dict[str, Callable[[Scenario], Figure]] = {
+_Charts = dict[str, Callable[[Scenario], Figure]]
+_MODEL: _Charts = {
     "raw_estimates": forest.raw_estimates,
     "observations": raw.observations,
     "shrinkage": forest.forest,
@@ -34,6 +36,7 @@ CHARTS: dict[str, Callable[[Scenario], Figure]] = {
     "dial": dial.dial,
     "spread": densities.spread,
     "mean": densities.mean,
+    "mean_prior": densities.mean_prior,
     "prediction": densities.prediction,
     "prior_sets": prior_sets.prior_sets,
     "prior_joint": joint.prior_joint,
@@ -42,6 +45,8 @@ CHARTS: dict[str, Callable[[Scenario], Figure]] = {
     "effect_size": partial(densities.difference, standardised=True),
     "both_models_joint": hierarchy.overlaid_joint,
     "both_models_difference": hierarchy.overlaid_difference,
+}
+_SENSITIVITY: _Charts = {
     "headline_path": sweeps.overview,
     "shrinkage_path": partial(sweeps.overview, of_shrinkage=True),
     "sweep": sweeps.sweep,
@@ -50,6 +55,8 @@ CHARTS: dict[str, Callable[[Scenario], Figure]] = {
     "power_scaling": influence.power_scaling,
     "leave_one_out": influence.leave_one_out,
     **{f"as_{way}": partial(four_ways.one_way, way=way) for way in ("sd", "variance", "precision", "shrinkage")},
+}
+_SAMPLER: _Charts = {
     "traces": chains.traces,
     "histogram": chains.histogram,
     "autocorrelation": chains.autocorrelation,
@@ -58,6 +65,8 @@ CHARTS: dict[str, Callable[[Scenario], Figure]] = {
     "funnel": walk.funnel,
     "path": walk.path,
     "conditional": walk.conditional,
+}
+_SIMULATION: _Charts = {
     "one_world": world.one_world,
     "ranks": world.ranks,
     "batters": world.batters,
@@ -70,6 +79,15 @@ CHARTS: dict[str, Callable[[Scenario], Figure]] = {
     "errors_by_spread": worlds.by_spread,
     "coverage_by_spread": partial(worlds.by_spread, of_coverage=True),
 }
+CHARTS = _MODEL | _SENSITIVITY | _SAMPLER | _SIMULATION
+
+
+def page_of(name: str, dataset: Dataset) -> str:
+    """The page on which a chart of these data appears."""
+    for page, names in (("sensitivity", _SENSITIVITY), ("sampler", _SAMPLER), ("simulation", _SIMULATION)):
+        if name in names:
+            return page
+    return dataset.key if dataset.key in TEXTBOOKS else "explore"
 
 
 @remembered(96)

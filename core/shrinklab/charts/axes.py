@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shrinklab.arrays import Floats
+from shrinklab.data import Proportions
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.text import power_of_ten, sentence_case, setting
 
@@ -51,7 +52,9 @@ def fitting(title: str, values: ArrayLike, margin: float = 0.08) -> Axis:
     low, high = (float(numbers.min()), float(numbers.max())) if numbers.size else (0.0, 1.0)
     width = max(high - low, 1e-9 * abs(high)) or 1.0
     step = 10 ** math.floor(math.log10(width)) / 4
-    return Axis(title, math.floor((low - margin * width) / step) * step, math.ceil((high + margin * width) / step) * step)
+    return Axis(
+        title, math.floor((low - margin * width) / step) * step, math.ceil((high + margin * width) / step) * step
+    )
 
 
 def logarithmic(title: str, low: float, high: float) -> Axis:
@@ -98,3 +101,10 @@ def spreads(dataset: Dataset) -> Axis:
     size, units = dataset.scale.size, f"{dataset.spread_units}; " if dataset.spread_units else ""
     low, high = 10.0 ** math.floor(math.log10(size / 200) + 1e-9), 10.0 ** math.ceil(math.log10(size * 20) - 1e-9)
     return logarithmic(f"{sentence_case(dataset.spread_name)} ({units}log axis)", low, high)
+
+
+def prior_window(dataset: Dataset) -> tuple[float, float]:
+    if isinstance(dataset.data, Proportions):
+        return 0, 1
+    reach, centre = 8 * dataset.scale.size, dataset.scale.centre
+    return min(centre - reach, dataset.extent[0]), max(centre + reach, dataset.extent[1])

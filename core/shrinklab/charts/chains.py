@@ -40,7 +40,11 @@ def _watched(scenario: Scenario) -> tuple[gibbs.Chains, str, str]:
 
 def traces(scenario: Scenario) -> Figure:
     chains, name, words = _watched(scenario)
-    draws, burn_in, exact = chains.with_burn_in(name), chains.settings.burn_in, estimate(scenario.shown, scenario.priors, name)
+    draws, burn_in, exact = (
+        chains.with_burn_in(name),
+        chains.settings.burn_in,
+        estimate(scenario.shown, scenario.priors, name),
+    )
     every = math.ceil(draws.shape[1] / _MOST_TRACED)
     iterations = np.arange(1, draws.shape[1] + 1)[::every]
     x, y = axes.Axis("Iteration", 0, draws.shape[1]), node_axis(scenario, name, words)
@@ -54,13 +58,25 @@ def traces(scenario: Scenario) -> Figure:
     sentence = f"After burn-in (dashed), {rough_percent(inside)} of the draws lie in the exact 95% band (blue)."
     if every > 1:
         sentence += f" One draw in {every} is shown."
-    return sketch.figure(sentence, {"Iteration": iterations, **{f"Chain {at}": chain[::every] for at, chain in enumerate(draws, 1)}})
+    return sketch.figure(
+        sentence, {"Iteration": iterations, **{f"Chain {at}": chain[::every] for at, chain in enumerate(draws, 1)}}
+    )
 
 
 def histogram(scenario: Scenario) -> Figure:
     chains, name, words = _watched(scenario)
     x, draws = node_axis(scenario, name, words), chains[name].ravel()
-    sketch = Sketch(Frame("Draws against the exact curve", "A histogram of the draws and the exact posterior", x, axes.hidden(), HEIGHT, left=18, right=18))
+    sketch = Sketch(
+        Frame(
+            "Draws against the exact curve",
+            "A histogram of the draws and the exact posterior",
+            x,
+            axes.hidden(),
+            HEIGHT,
+            left=18,
+            right=18,
+        )
+    )
     coarse, fine = EDGES[::2], EDGES
     shares = np.histogram(x.share(draws), coarse)[0] / len(draws)
     exact = np.diff(scenario.posterior[name].cdf(x.at(fine)))
@@ -76,7 +92,9 @@ def histogram(scenario: Scenario) -> Figure:
     sentence = f"The draws' median is {plain(float(np.median(draws)))}; the exact one is {plain(median)}."
     if (off := 1 - shares.sum()) > 0.01:
         sentence += f" {rough_percent(off)} of the draws are off the chart."
-    return sketch.figure(sentence, {"Up to": x.at(coarse[1:]), "Share of draws": shares, "Exact": exact.reshape(-1, 2).sum(axis=1)})
+    return sketch.figure(
+        sentence, {"Up to": x.at(coarse[1:]), "Share of draws": shares, "Exact": exact.reshape(-1, 2).sum(axis=1)}
+    )
 
 
 def autocorrelation(scenario: Scenario) -> Figure:
@@ -100,17 +118,25 @@ def running_means(scenario: Scenario) -> Figure:
     reach = min(exact.sd, float(np.ptp(exact.interval())) / 2) or abs(exact.mean) or 1
     x = axes.Axis("Iteration", chains.settings.burn_in, chains.settings.length)
     y = axes.fitting(words, [exact.mean - 0.6 * reach, exact.mean + 0.6 * reach], 0)
-    sketch = Sketch(Frame("Does the average settle?", "Running means with their Monte Carlo error", x, y, HEIGHT, left=66))
+    sketch = Sketch(
+        Frame("Does the average settle?", "Running means with their Monte Carlo error", x, y, HEIGHT, left=66)
+    )
     for chain, ink in zip(found.means, CHAIN_INKS, strict=False):
         sketch.line(found.iterations, chain, ink, 1, opacity=0.6)
-    sketch.between(found.iterations, found.pooled - 2 * found.pooled_error, found.pooled + 2 * found.pooled_error, "data")
+    sketch.between(
+        found.iterations, found.pooled - 2 * found.pooled_error, found.pooled + 2 * found.pooled_error, "data"
+    )
     sketch.line(found.iterations, found.pooled, "data", 2.5)
     sketch.level(exact.mean, "posterior", width=2, dash=False)
     error = float(found.pooled_error[-1])
-    drawn, true = (number(value, resolution=10 * error if error > 0 else None) for value in (float(found.pooled[-1]), exact.mean))
+    drawn, true = (
+        number(value, resolution=10 * error if error > 0 else None) for value in (float(found.pooled[-1]), exact.mean)
+    )
     margin = f" ± {number(2 * error, 2)} (two MC errors)" if math.isfinite(error) else ""
     sentence = f"All chains give {drawn}{margin}; the exact mean (blue) is {true}."
-    return sketch.figure(sentence, {"Iteration": found.iterations, "Mean so far": found.pooled, "MC error": found.pooled_error})
+    return sketch.figure(
+        sentence, {"Iteration": found.iterations, "Mean so far": found.pooled, "MC error": found.pooled_error}
+    )
 
 
 def repeats(_: Scenario) -> Figure:
@@ -123,7 +149,10 @@ def repeats(_: Scenario) -> Figure:
     order = np.argsort(bins, kind="stable")
     stack = np.arange(len(bins)) - np.searchsorted(bins[order], bins[order])
     sketch.points(x.at(bins[order] / 44), (stack + 0.7) / (stack.max() + 5), "data", 60, opacity=0.7)
-    lines: tuple[tuple[float, str, Ink], ...] = ((exact, f"Exact: {exact:.3f}", "posterior"), (printed, f"Published: {printed}", "red"))
+    lines: tuple[tuple[float, str, Ink], ...] = (
+        (exact, f"Exact: {exact:.3f}", "posterior"),
+        (printed, f"Published: {printed}", "red"),
+    )
     for value, words, ink in lines:
         sketch.rules(value, 0, value, 0.92, ink, 2.5)
         sketch.label(value, 0.92, words, ink)

@@ -15,6 +15,7 @@ EDGES = np.linspace(0, 1, 101)
 # Below this share, what lies off the chart is not worth a label.
 _WORTH_SAYING = 0.02
 _TALLEST = 0.86
+_MOST_SQUASHED = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ def _off_chart(label: str, below: float, above: float) -> str:
 def draw_masses(sketch: Sketch, curves: Sequence[tuple[str, Ink, Floats]], tallest: float = _TALLEST) -> None:
     """Each curve is its CDF at even edges across the chart. All share one scale, so that areas are comparable."""
     masses = [np.maximum(np.diff(below), 0) for _, _, below in curves]
-    scale = tallest / max(1e-3, *(mass.max() for mass in masses))
+    peaks = [float(mass.max()) for mass in masses]
+    # A spike in a later curve runs off the top, rather than flatten the first.
+    scale = tallest / max(1e-3, min(max(peaks), max(_MOST_SQUASHED * peaks[0], 0.02)))
     for (label, ink, below), mass in zip(curves, masses, strict=True):
         middles = (np.arange(len(mass)) + 0.5) / len(mass)
         x, y = sketch.frame.x.at(np.concatenate([[0], middles, [1]])), np.pad(mass, 1, mode="edge") * scale
@@ -46,7 +49,7 @@ def draw_masses(sketch: Sketch, curves: Sequence[tuple[str, Ink, Floats]], talle
             peak = 0 if before > after else -1
         elif min(before, after) >= _WORTH_SAYING and y[peak] < 0.3:
             peak = 0
-        sketch.label(x[peak], y[peak], _off_chart(label, before, after), ink)
+        sketch.label(x[peak], y[peak], _off_chart(label + " ↑" * bool(y.max() > 1), before, after), ink)
 
 
 def curves_sketch(title: str, alt: str, x: Axis, curves: Sequence[Curve], height: int) -> Sketch:

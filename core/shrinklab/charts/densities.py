@@ -17,11 +17,11 @@ from shrinklab.errors import InputError
 from shrinklab.marginals.base import Distribution
 from shrinklab.posterior import Posterior
 from shrinklab.posterior.normal import NormalPosterior
-from shrinklab.prior_simulation import prior_contrast
+from shrinklab.prior_simulation import prior_contrast, require_proper
 from shrinklab.priors import Fixed, Flat
 from shrinklab.report.estimates import Estimate, estimate, null_value
 from shrinklab.scenario import Scenario
-from shrinklab.text import percent, rough_percent, sentence_case, setting
+from shrinklab.text import number, percent, rough_percent, sentence_case, setting
 
 HEIGHT = 360
 
@@ -64,7 +64,7 @@ def spread(scenario: Scenario, height: int = HEIGHT) -> Figure:
             side, edge = ("below", low) if below > above else ("above", high)
             expected = f"gives {rough_percent(max(below, above))} to values {side} {setting(edge)}"
         else:
-            expected = f"expects about {found.write(math.exp(prior.log_quantile(np.array(0.5))))}"
+            expected = f"expects about {number(math.exp(prior.log_quantile(np.array(0.5))))}"
         sentence = f"For the {dataset.spread_name}, the prior {expected}; {after}."
     return sketch.figure(sentence, table_of(posterior=found))
 
@@ -81,6 +81,19 @@ def mean(scenario: Scenario, height: int = HEIGHT) -> Figure:
         sketch.upright(0)
         sentence += f" {sentence_case(percent(found.prob_positive))} of the posterior lies above {null_value(dataset)}."
     return sketch.figure(sentence, table_of(posterior=found))
+
+
+def mean_prior(scenario: Scenario) -> Figure:
+    """The prior alone, for talking about what is known before the data."""
+    dataset, prior = scenario.shown, require_proper(scenario.priors)
+    x = axes.on_data_scale(dataset, dataset.measure, *axes.prior_window(dataset))
+    title = f"The prior for the common mean, {dataset.symbol('mu')}"
+    sketch = curves_sketch(title, "The prior of the common mean", x, [Curve("Prior", "prior", prior.cdf)], HEIGHT)
+    median, low, high = prior.quantile(np.array([0.5, 0.025, 0.975])).tolist()
+    found = Estimate(median, low, high, ratio=dataset.ratio)
+    return sketch.figure(
+        f"Before any data, the common mean is 95% likely to be from {found.interval}.", table_of(prior=found)
+    )
 
 
 def prediction(scenario: Scenario) -> Figure:

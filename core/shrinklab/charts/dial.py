@@ -1,13 +1,15 @@
 """The pooling dial, which moves in the browser while it is dragged."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
-from shrinklab.charts.forest import MOST_NAMED, drawn_units, picked_note
+from shrinklab.charts.forest import drawn_units, picked_note
 from shrinklab.charts.sketch import Figure, Frame, Handle, Sketch, margin_for, shorten
 from shrinklab.data import Groups
-from shrinklab.dataset import Dataset, remembered
+from shrinklab.dataset import MOST_NAMED, Dataset, remembered
 from shrinklab.defaults import round_up
 from shrinklab.dial import Dial, conditional_means
 from shrinklab.priors import Fixed, Priors
@@ -46,6 +48,13 @@ def _spread_apart(heights: Floats, gap: float, low: float, high: float) -> Float
     return placed
 
 
+def _estimate_axis(dataset: Dataset, bottom: float, base: float, top: float) -> axes.Axis:
+    """Ticks stop at `base`, since the hill below it is on no such scale."""
+    axis, step = axes.on_data_scale(dataset, dataset.measure, bottom, top), round_up((top - base) / 6)
+    even = [(at, setting(float(f"{at:.15g}"))) for at in (step * np.arange(base // step, top / step)).tolist()]
+    return replace(axis, ticks=tuple(tick for tick in axis.ticks or even if base <= tick[0] <= top))
+
+
 def dial(scenario: Scenario, height: int = HEIGHT) -> Figure:
     dataset, priors = scenario.shown, scenario.priors
     knob, units, found = _dial(dataset), drawn_units(dataset, _MOST_LINES), estimate(dataset, priors, "spread")
@@ -63,7 +72,7 @@ def dial(scenario: Scenario, height: int = HEIGHT) -> Figure:
         "Drag the dial: how much pooling?",
         f"Each {dataset.noun}'s estimate as the {dataset.spread_name} runs from zero to infinity, over its posterior",
         axes.Axis(sentence_case(dataset.spread_name) + units_note, 0, 1, ticks),
-        axes.on_data_scale(dataset, dataset.quantity, bottom, top),
+        _estimate_axis(dataset, bottom, base, top),
         height,
         left=58,
         right=margin_for([shorten(labels[unit]) for unit in named]),

@@ -8,14 +8,13 @@ from shrinklab.arrays import Floats, Ints
 from shrinklab.charts import axes
 from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, Table, margin_for, shorten
 from shrinklab.data import Studies
-from shrinklab.dataset import Dataset, remembered
+from shrinklab.dataset import MOST_NAMED, Dataset, remembered
 from shrinklab.priors import Priors
 from shrinklab.report.estimates import centres_and_ends, estimate, shown_values, write_value
 from shrinklab.report.headline import shrinkage
 from shrinklab.scenario import Scenario
 
 HEIGHT = 410
-MOST_NAMED = 20
 MOST_DRAWN = 200
 _MOST_WITH_INTERVALS = 100
 
@@ -43,7 +42,9 @@ def shrunken(dataset: Dataset, priors: Priors) -> Floats:
     posterior, units = dataset.fit(priors), drawn_units(dataset)
     if len(units) <= _MOST_WITH_INTERVALS:
         return centres_and_ends(posterior.describe("theta", units))
-    means = np.concatenate([posterior.nodes.mean_of("theta", some) @ posterior.weights for some in posterior.unit_blocks(units)])
+    means = np.concatenate(
+        [posterior.nodes.mean_of("theta", some) @ posterior.weights for some in posterior.unit_blocks(units)]
+    )
     return np.array([means, *np.full((2, len(means)), np.nan)])
 
 
@@ -62,7 +63,9 @@ class Units:
         dataset = scenario.shown
         at, raw = drawn_units(dataset), dataset.raw
         b = shrinkage(dataset, scenario.priors)[at]
-        return cls(dataset, at, np.array([raw.estimate, raw.low, raw.high])[:, at], shrunken(dataset, scenario.priors), b)
+        return cls(
+            dataset, at, np.array([raw.estimate, raw.low, raw.high])[:, at], shrunken(dataset, scenario.priors), b
+        )
 
     @property
     def labels(self) -> list[str]:
@@ -142,7 +145,9 @@ def forest(scenario: Scenario) -> Figure:
         sketch.intervals(estimate(dataset, priors, name).ends, row, ink, 3, size=150, shape="diamond")
         sketch.margin("left", row, label, ink=ink, bold=True)
         if pinned:
-            sketch.intervals(estimate(dataset, pinned, name).ends, row + 0.3 * gap, "pinned", 1.5, size=50, shape="diamond")
+            sketch.intervals(
+                estimate(dataset, pinned, name).ends, row + 0.3 * gap, "pinned", 1.5, size=50, shape="diamond"
+            )
     sketch.key(("○ Raw estimate", "data"), ("● Shrunken", "posterior"), *([("◇ Pinned", "pinned")] if pinned else []))
     return sketch.figure(_sentence(scenario, units), units.table())
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from shrinklab import sensitivity
+from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import EDGES, draw_masses
 from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
-from shrinklab.arrays import Floats
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario
@@ -37,9 +37,25 @@ def one_way(scenario: Scenario, way: str) -> Figure:
     dataset, unit, end = scenario.shown, watched_unit(scenario), _ends(scenario.shown)[way]
     ways = _ways(dataset, scenario.priors, unit)
     view, (title, words) = getattr(ways, way), _TITLES[way]
-    x = axes.shares(f"{words} “{shorten(dataset.data.labels[unit - 1])}”") if way == "shrinkage" else axes.Axis(words, 0, end)
-    sketch = Sketch(Frame(title, f"The spread's prior and posterior {title[0].lower() + title[1:]}", x, axes.hidden(), HEIGHT, left=16, right=20))
-    curves: list[tuple[str, Ink, Floats]] = [("Posterior", "posterior", np.cumsum([view.posterior_beyond[0], *view.posterior]))]
+    x = (
+        axes.shares(f"{words} “{shorten(dataset.data.labels[unit - 1])}”")
+        if way == "shrinkage"
+        else axes.Axis(words, 0, end)
+    )
+    sketch = Sketch(
+        Frame(
+            title,
+            f"The spread's prior and posterior {title[0].lower() + title[1:]}",
+            x,
+            axes.hidden(),
+            HEIGHT,
+            left=16,
+            right=20,
+        )
+    )
+    curves: list[tuple[str, Ink, Floats]] = [
+        ("Posterior", "posterior", np.cumsum([view.posterior_beyond[0], *view.posterior]))
+    ]
     if scenario.priors.spread.proper:
         curves.append(("Prior", "prior", np.cumsum([view.prior_beyond[0], *view.prior])))
     draw_masses(sketch, curves, 0.8)
@@ -48,4 +64,6 @@ def one_way(scenario: Scenario, way: str) -> Figure:
     sentence = f"Chance of a value below {cut}: {', '.join(chances)}."
     if way == "shrinkage" and ways.sigma is not None:
         sentence += f" The within-{dataset.noun} SD is held at {number(ways.sigma)}."
-    return sketch.figure(sentence, {"Up to": end * EDGES, **{f"{label} probability": below for label, _, below in curves}})
+    return sketch.figure(
+        sentence, {"Up to": end * EDGES, **{f"{label} probability": below for label, _, below in curves}}
+    )

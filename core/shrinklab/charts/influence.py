@@ -24,7 +24,16 @@ def comparison(scenario: Scenario) -> Figure:
     drawn = Watch.of(scenario, main_row(dataset)) if watch.key == "probability" else watch
     labels = [shorten(name) for name in named]
     alt = "The watched quantity with its 95% interval under each prior"
-    frame = Frame("The priors side by side", alt, watch_axis(dataset, drawn), axes.rows(len(named)), 260, margin_for(labels), 84, True)
+    frame = Frame(
+        "The priors side by side",
+        alt,
+        watch_axis(dataset, drawn),
+        axes.rows(len(named)),
+        260,
+        margin_for(labels),
+        84,
+        True,
+    )
     sketch, results = Sketch(frame), []
     for row, priors in enumerate(named.values()):
         ink: Ink = "posterior" if row == 0 else "pinned"
@@ -57,19 +66,48 @@ def power_scaling(scenario: Scenario) -> Figure:
     labels = [sentence_case(name) for name in names]
     alt = "How much each quantity moves when the prior, or the data, get slightly more weight"
     x = axes.Axis("How far the posterior moves", 0, 0.4)
-    sketch = Sketch(Frame("Give each a little more weight", alt, x, axes.rows(len(names)), HEIGHT - 60, margin_for(labels), has_key=True))
+    sketch = Sketch(
+        Frame(
+            "Give each a little more weight",
+            alt,
+            x,
+            axes.rows(len(names)),
+            HEIGHT - 60,
+            margin_for(labels),
+            has_key=True,
+        )
+    )
     rows = np.arange(len(names))
     bars: tuple[tuple[str, Ink, float], ...] = (("prior", "prior", -0.17), ("likelihood", "data", 0.17))
     for column, ink, offset in bars:
         values = found.table[column].to_numpy(dtype=float)
         sketch.rules(0, rows + offset, values, rows + offset, ink, 13)
-        sketch.text(np.clip(np.nan_to_num(values), 0, 0.35), rows + offset, [f"{value:.2f}" if np.isfinite(value) else "n/a" for value in values], ink, "left", dx=5)
+        sketch.text(
+            np.clip(np.nan_to_num(values), 0, 0.35),
+            rows + offset,
+            [f"{value:.2f}" if np.isfinite(value) else "n/a" for value in values],
+            ink,
+            "left",
+            dx=5,
+        )
     sketch.upright(found.threshold, "red", width=1.5)
     sketch.margin("left", rows, labels)
     sketch.key(("■ Prior", "prior"), ("■ Data", "data"), (f"┅ Worth a look: {found.threshold:g}", "red"))
     moved = [name for name, value in zip(names, found.table["prior"], strict=True) if value >= found.threshold]
-    sentence = f"A slightly stronger prior would move: {', '.join(moved)}." if moved else "A slightly stronger prior would move none of these."
-    return sketch.figure(sentence, {"Quantity": names, "Prior": found.table["prior"].to_numpy(), "Data": found.table["likelihood"].to_numpy(), "Reading": list(found.table["diagnosis"])})
+    sentence = (
+        f"A slightly stronger prior would move: {', '.join(moved)}."
+        if moved
+        else "A slightly stronger prior would move none of these."
+    )
+    return sketch.figure(
+        sentence,
+        {
+            "Quantity": names,
+            "Prior": found.table["prior"].to_numpy(),
+            "Data": found.table["likelihood"].to_numpy(),
+            "Reading": list(found.table["diagnosis"]),
+        },
+    )
 
 
 @remembered(8)
@@ -83,12 +121,25 @@ def leave_one_out(scenario: Scenario) -> Figure:
     shifts = np.nan_to_num(np.abs(figures[:, 0] - full["mean"]), nan=-1)
     units = np.sort(np.argsort(-shifts, kind="stable")[:_MOST_LEFT_OUT])
     names, signed = [str(label) for label in found.table["label"]], isinstance(dataset.data, Studies)
-    labels = [f"All {dataset.nouns}", *(f"− {shorten(names[unit])}" for unit in units)]
+    labels = [f"All {dataset.nouns}", *(f"No {shorten(names[unit])}" for unit in units)]
     alt = f"The common mean with its 95% interval when each {dataset.noun} is left out"
     low, high = dataset.extent
-    x = axes.on_data_scale(dataset, "Common mean", low, high) if len(dataset.data) <= _MOST_LEFT_OUT else axes.fitting("Common mean", figures[:, :3], 0.2)
+    x = (
+        axes.on_data_scale(dataset, "Common mean", low, high)
+        if len(dataset.data) <= _MOST_LEFT_OUT
+        else axes.fitting("Common mean", figures[:, :3], 0.2)
+    )
     x = axes.on_data_scale(dataset, x.title.removesuffix(" (log axis)"), x.low, x.high)
-    frame = Frame(f"Does one {dataset.noun} decide it?", alt, x, axes.rows(len(labels)), HEIGHT, margin_for(labels), 82 if signed else 14, signed)
+    frame = Frame(
+        f"Does one {dataset.noun} decide it?",
+        alt,
+        x,
+        axes.rows(len(labels)),
+        HEIGHT,
+        margin_for(labels),
+        82 if signed else 14,
+        signed,
+    )
     sketch, rows, most = Sketch(frame), np.arange(1, len(labels)), int(shifts.argmax())
     sketch.upright(full["mean"], "posterior", dash=False, opacity=0.5)
     sketch.intervals([full["mean"], full["q2.5"], full["q97.5"]], 0, "posterior", 3, shape="diamond", size=150)

@@ -10,7 +10,6 @@ from shrinklab.charts.curves import EDGES
 from shrinklab.charts.densities import normal_posterior
 from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
 from shrinklab.data import Proportions
-from shrinklab.dataset import Dataset, remembered
 from shrinklab.pairs import CONTOUR_SHARES, DRAWS, Pair
 from shrinklab.posterior import Posterior
 from shrinklab.posterior.base import generator
@@ -21,14 +20,6 @@ from shrinklab.text import rough_percent
 HEIGHT = 400
 # The share of the chart that each marginal's curve may take.
 _MARGINAL = 0.13
-
-
-@remembered(1)
-def prior_window(dataset: Dataset) -> tuple[float, float]:
-    if isinstance(dataset.data, Proportions):
-        return 0, 1
-    reach, centre = 8 * dataset.scale.size, dataset.scale.centre
-    return min(centre - reach, dataset.extent[0]), max(centre + reach, dataset.extent[1])
 
 
 def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float], has_key: bool = True) -> Sketch:
@@ -79,7 +70,9 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: s
     if (off := 1 - inside.mean()) > 0.01:
         sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."
     if off > 0.9:
-        sketch.label(sketch.frame.x.at(0.5), sketch.frame.y.at(0.7), f"{rough_percent(off)} of the dots are off the chart", ink)
+        sketch.label(
+            sketch.frame.x.at(0.5), sketch.frame.y.at(0.7), f"{rough_percent(off)} of the dots are off the chart", ink
+        )
     return sketch.figure(sentence, {"Correlation": [correlation], "Share of dots off the chart": [off]})
 
 
@@ -91,7 +84,7 @@ def prior_joint(scenario: Scenario) -> Figure:
     dataset, priors, units = scenario.shown, scenario.priors, np.array(scenario.pair) - 1
     require_proper(priors)
     alt = "Draws of the two true values from the prior, with contours and the line of equality"
-    sketch = pair_sketch(scenario, "Before the data: the prior", alt, prior_window(dataset))
+    sketch = pair_sketch(scenario, "Before the data: the prior", alt, axes.prior_window(dataset))
     low, high = dataset.extent
     sketch.line([low, high, high, low, low], [low, low, high, high, low], "posterior", 1.5)
     sketch.key(("● Prior", "prior"), ("✚ Raw estimates", "data"), ("□ Posterior chart", "posterior"))

@@ -41,18 +41,36 @@ def prior_map(scenario: Scenario) -> Figure:
     known = np.isfinite(values)
     legend = Legend(watch.words, ".1~%" if watch.is_share else ".3~r", log=watch.key == "spread")
     alt = "A heat map of the chosen conclusion over two settings of the prior. The sliders choose the same priors"
-    frame = Frame("Click a cell to adopt that prior", alt, knob_axis(x), knob_axis(y), HEIGHT, left=70, right=104, has_key=True, legend=legend)
+    frame = Frame(
+        "Click a cell to adopt that prior",
+        alt,
+        knob_axis(x),
+        knob_axis(y),
+        HEIGHT,
+        left=70,
+        right=104,
+        has_key=True,
+        legend=legend,
+    )
     sketch, shown = Sketch(frame), np.where(known, watch.shown(values), np.nan)
     coloured = np.clip(shown, *axes.spreads(dataset).at([0, 1])) if legend.log else shown
     columns, rows = ([f"{knob.hyperparameter.name} {setting(value)}" for value in knob.values] for knob in (x, y))
     pattern = "{}, {}: {:.1%}" if watch.is_share else "{}, {}: {:.4g}"
-    tips = [pattern.format(column, row, value) for row, line in zip(rows, shown.tolist(), strict=True) for column, value in zip(columns, line, strict=True)]
+    tips = [
+        pattern.format(column, row, value)
+        for row, line in zip(rows, shown.tolist(), strict=True)
+        for column, value in zip(columns, line, strict=True)
+    ]
     sketch.cells(_edges(x, frame.x), _edges(y, frame.y), coloured, tips)
-    tracer = contourpy.contour_generator(frame.x.share(x.values), frame.y.share(y.values), np.where(known, values, np.nan), line_type="Separate")
+    tracer = contourpy.contour_generator(
+        frame.x.share(x.values), frame.y.share(y.values), np.where(known, values, np.nan), line_type="Separate"
+    )
     for line in tracer.lines(watch.fitted_threshold):
         across, up = np.asarray(line).T
         sketch.line(frame.x.at(across), frame.y.at(up), "red", 3)
-    sketch.points(x.hyperparameter.value(scenario.priors), y.hyperparameter.value(scenario.priors), "prior", 260, shape="cross")
+    sketch.points(
+        x.hyperparameter.value(scenario.priors), y.hyperparameter.value(scenario.priors), "prior", 260, shape="cross"
+    )
     sketch.key(("✚ Current prior", "prior"), ("━ Threshold", "red"))
     if not known.any():
         return sketch.figure("None of these priors gives this quantity a finite value.", {"Priors": [values.size]})

@@ -35,12 +35,16 @@ def _axis(dataset: Dataset) -> axes.Axis:
     offsets = dataset.scale.size * np.array([-500, -50, -5, 0, 5, 50, 500])
     values = dataset.scale.centre + offsets
     ticks = tuple(zip(_squeeze(dataset, values).tolist(), map(setting, values), strict=True))
-    title = f"Log of the ratio" if dataset.ratio else dataset.measure
+    title = "Log of the ratio" if dataset.ratio else dataset.measure
     return axes.Axis(f"{title}, ends squeezed", -math.asinh(_REACH), math.asinh(_REACH), ticks)
 
 
 def _write_sd(log_sd: float) -> str:
-    return number(math.exp(log_sd), 2) if abs(log_sd) < 9 or log_sd == -math.inf else power_of_ten(round(log_sd / math.log(10)))
+    return (
+        number(math.exp(log_sd), 2)
+        if abs(log_sd) < 9 or log_sd == -math.inf
+        else power_of_ten(round(log_sd / math.log(10)))
+    )
 
 
 def prior_sets(scenario: Scenario) -> Figure:
@@ -71,7 +75,9 @@ def prior_sets(scenario: Scenario) -> Figure:
         sketch.points(frame.x.at(abs(side - 0.008)), rows[off.any(axis=0)], "prior", 90, shape=pointer)
     sds = [_write_sd(log_sd) for log_sd in drawn["log_spread"]]
     sketch.margin("right", rows, sds, ink="prior")
-    sketch.margin("right", 0.4, "Spread" if isinstance(dataset.data, Proportions) else "True SD", ink="prior", bold=True)
+    sketch.margin(
+        "right", 0.4, "Spread" if isinstance(dataset.data, Proportions) else "True SD", ink="prior", bold=True
+    )
     large = float(axes.spreads(dataset).at(1))
     chance = 1 - float(scenario.priors.spread.cdf_at_log(np.log(large)))
     off_chart = float((beyond[0] | beyond[1]).mean())
@@ -79,8 +85,13 @@ def prior_sets(scenario: Scenario) -> Figure:
     if chance > 0.005:
         sentence += f" The prior gives {rough_percent(chance)} to a {dataset.spread_name} above {setting(large)}."
     if off_chart:
-        sentence += f" Triangles mark the {off_chart:.0%} of values that are off the chart."
+        sentence += f" {off_chart:.0%} of these values are off the chart (triangles)."
     elif chance <= 0.005:
         sentence += " Could the real row pass for one of them?"
-    table = {"Common mean": drawn["mu"], "Spread": sds, "Lowest": drawn["y"].min(axis=0), "Highest": drawn["y"].max(axis=0)}
+    table = {
+        "Common mean": drawn["mu"],
+        "Spread": sds,
+        "Lowest": drawn["y"].min(axis=0),
+        "Highest": drawn["y"].max(axis=0),
+    }
     return sketch.figure(sentence + picked_note(dataset, units), table)

@@ -34,5 +34,10 @@ def observations(scenario: Scenario) -> Figure:
     sentence = f"{data.n.sum():,.0f} observations in {len(data):,} {dataset.nouns}; sample sizes are in brackets."
     if len(dots) < len(drawn):
         sentence += f" A random {len(dots):,} are drawn."
-    table = {"Label": [data.labels[unit] for unit in units], "n": data.n[units], "Mean": data.mean[units], "SD": data.sd[units]}
+    table = {
+        "Label": [data.labels[unit] for unit in units],
+        "n": data.n[units],
+        "Mean": data.mean[units],
+        "SD": data.sd[units],
+    }
     return sketch.figure(sentence + picked_note(dataset, units), table)

@@ -225,12 +225,15 @@ class Sketch:
         align: Align = "left" if across < width / 2 else "right" if across > 1 - width / 2 else "center"
         start = across - width * {"left": 0, "center": 0.5, "right": 1}[align]
         depth = (len(lines) - 1) * line
-        tries = (min(up + 0.6 * line + depth, 1 - line / 2) + step * line for step in (0, 1, 2, 3, 4, -1, -2, -3, -4))
+        tries = (min(up + 0.7 * line + depth, 1 - line / 2) + step * line for step in (0, 1, 2, 3, 4, -1, -2, -3, -4))
         free = (
             height
             for height in tries
             if depth < height < 1
-            and not any(start < end and begin < start + width and -0.95 * line < height - at < 0.95 * line + depth for begin, end, at in self._taken)
+            and not any(
+                start < end and begin < start + width and -0.95 * line < height - at < 0.95 * line + depth
+                for begin, end, at in self._taken
+            )
         )
         up = next(free, up)
         self._taken += [(start, start + width, up - below * line) for below in range(len(lines))]
@@ -246,7 +249,13 @@ class Sketch:
     def cells(self, x_edges: ArrayLike, y_edges: ArrayLike, values: ArrayLike, tips: Sequence[str]) -> None:
         """`values` has a row for each cell of y. Cells are numbered along the rows."""
         xs, ys = np.meshgrid(np.asarray(x_edges), np.asarray(y_edges))
-        corners = {"x": xs[:-1, :-1], "x2": xs[1:, 1:], "y": ys[:-1, :-1], "y2": ys[1:, 1:], "value": np.asarray(values)}
+        corners = {
+            "x": xs[:-1, :-1],
+            "x2": xs[1:, 1:],
+            "y": ys[:-1, :-1],
+            "y2": ys[1:, 1:],
+            "value": np.asarray(values),
+        }
         flat = {name: corner.ravel() for name, corner in corners.items()}
         self._add("cells", "data", None, **flat, cell=np.arange(len(tips)), tip=tips)
 

@@ -12,7 +12,7 @@ from shrinklab.charts.sketch import INKS, Frame, Handle
 THEME_COLOURS = ("gray", "orange", "blue", "violet", "green", "red", "yellow")
 CLICKED_CELL = "clicked"
 _FONT = 13
-_PAINT_ORDER = ("cells", "shapes", "lines", "rules", "heads", "points", "texts")
+_PAINT_ORDER = ("cells", "shapes", "lines", "rules", "heads", "points", "halos", "texts")
 # A triangle whose tip stops short of the point that it marks.
 _ARROWHEAD = "M0,1.1L0.8,3L-0.8,3Z"
 _DRAGGING = "pointerdown, [pointerdown, window:pointerup] > window:pointermove, touchmove!"
@@ -42,7 +42,7 @@ def _mark(kind: str, zoom: float) -> alt.Chart:
             return chart.mark_point(
                 size=_from(f"datum.size * {zoom**2}"),
                 shape=_from("datum.shape"),
-                fill=_from("datum.fill ? scale('color', datum.ink) : 'transparent'"),
+                fill=_from("datum.fill ? scale('color', datum.ink) : background"),
                 strokeWidth=_from(f"datum.fill ? 0 : min(2, datum.size / 20) * {zoom}"),
                 tooltip=tip,
                 **faded,
@@ -56,15 +56,27 @@ def _mark(kind: str, zoom: float) -> alt.Chart:
                 fontSize=_FONT * zoom,
                 lineBreak="\n",
             ).encode(text="text:N")
+        case "halos":
+            # The same words in the page's colour, so that a label stays legible where a line runs under it.
+            halo = _mark("texts", zoom).transform_filter("datum.bold")
+            halo.mark["stroke"], halo.mark["strokeWidth"], halo.mark["strokeJoin"] = (
+                _from("background"),
+                4 * zoom,
+                "round",
+            )
+            return halo
+    # Cells overlap a little, or hairlines of background would show between them.
     click = alt.selection_point(name=CLICKED_CELL, fields=["cell"], toggle=False)
-    cells: alt.Chart = chart.mark_rect(tooltip=tip, cursor="pointer", clip=True).encode(x2="x2", y2="y2")
+    cells: alt.Chart = chart.mark_rect(tooltip=tip, cursor="pointer", x2Offset=0.7, y2Offset=-0.7, clip=True).encode(
+        x2="x2", y2="y2"
+    )
     return cells.add_params(click)
 
 
 @cache
 def _layer(name: str, zoom: float, colours: tuple[str, ...]) -> dict[str, Any]:
     kind = name.removeprefix("moving_")
-    chart = _mark(kind, zoom).properties(data=alt.NamedData(name))
+    chart = _mark(kind, zoom).properties(data=alt.NamedData("texts" if name == "halos" else name))
     if kind != "cells":
         inks = alt.Scale(domain=list(range(len(INKS))), range=list(colours))
         chart = chart.encode(color=alt.Color("ink:N", scale=inks, legend=None))
@@ -77,7 +89,9 @@ def _position(channel: str, axis: Axis, zoom: float) -> dict[str, Any]:
     guide: dict[str, Any] = {"title": axis.title or None, "labelOverlap": "greedy", "labelSeparation": 6}
     if axis.ticks is None:
         guide["tickCount"] = {"expr": f"ceil({'width / 90' if channel == 'x' else 'height / 55'} / {zoom}) + 1"}
-        guide["labelExpr"] = f"abs(datum.value) >= 1e7 && {axis.high - axis.low > 1e6:d} ? format(datum.value, '~e') : datum.label"
+        guide["labelExpr"] = (
+            f"abs(datum.value) >= 1e7 && {axis.high - axis.low > 1e6:d} ? format(datum.value, '~e') : datum.label"
+        )
     else:
         positions, labels = [at for at, _ in axis.ticks], [label for _, label in axis.ticks]
         guide |= {"values": positions, "labelExpr": f"{labels!r}[indexof({positions!r}, datum.value)]"}
@@ -108,12 +122,19 @@ def _title(frame: Frame, top: int, zoom: float, colour: str) -> dict[str, Any]:
 @lru_cache(maxsize=512)
 def specification(frame: Frame, zoom: float = 1, colours: tuple[str, ...] = THEME_COLOURS) -> dict[str, Any]:
     """Shared between callers, so copy before changing it. `zoom` enlarges type, marks and height."""
-    names = sorted(frame.layers, key=lambda name: (name.startswith("moving"), _PAINT_ORDER.index(name.split("_")[-1])))
+    names = sorted(
+        (*frame.layers, "halos"), key=lambda name: (name.startswith("moving"), _PAINT_ORDER.index(name.split("_")[-1]))
+    )
     layers = [_layer(name, zoom, colours) for name in names]
     if frame.legend:
-        legend: dict[str, Any] = {"title": frame.legend.title, "format": frame.legend.number_format, "titleOrient": "right", "offset": 10}
+        legend: dict[str, Any] = {
+            "title": frame.legend.title,
+            "format": frame.legend.number_format,
+            "titleOrient": "right",
+            "offset": 10,
+        }
         legend |= {"gradientLength": (frame.height - 110) * zoom, "labelFontSize": _FONT * zoom, "titleLimit": 400}
-        scale = {"scheme": "blues", "type": "log" if frame.legend.log else "linear"}
+        scale = {"scheme": {"name": "blues", "extent": [-0.1, 0.6]}, "type": "log" if frame.legend.log else "linear"}
         fill = {"field": "value", "type": "quantitative", "scale": scale, "legend": legend}
         layers[0] = layers[0] | {"encoding": layers[0]["encoding"] | {"fill": fill}}
     # Nothing is drawn from the table of figures, but Vega drops data that no layer names.

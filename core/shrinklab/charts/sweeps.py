@@ -51,7 +51,9 @@ def without(priors: Priors, *knobs: Knob) -> Priors:
 
 
 @remembered(16)
-def _sweep(dataset: Dataset, priors: Priors, varying: Hyperparameter, values: tuple[float, ...], quantity: Quantity) -> Sweep:
+def _sweep(
+    dataset: Dataset, priors: Priors, varying: Hyperparameter, values: tuple[float, ...], quantity: Quantity
+) -> Sweep:
     return sensitivity.sweep(dataset.data, priors, varying, values, quantity, progress=progress.report)
 
 
@@ -71,7 +73,12 @@ def _mark(sketch: Sketch, scenario: Scenario, watch: Watch, at: float) -> float:
 
 
 def _table(found: Sweep, watch: Watch) -> dict[str, Floats]:
-    return {"Setting": found.values, "Value": watch.shown(found.statistic), "2.5%": watch.shown(found.low), "97.5%": watch.shown(found.high)}
+    return {
+        "Setting": found.values,
+        "Value": watch.shown(found.statistic),
+        "2.5%": watch.shown(found.low),
+        "97.5%": watch.shown(found.high),
+    }
 
 
 def tipping_sentence(scenario: Scenario, watch: Watch, knob: Knob) -> str:
@@ -93,19 +100,31 @@ def tipping_sentence(scenario: Scenario, watch: Watch, knob: Knob) -> str:
     factor = ""
     if knob.in_logs and found.current > 0:
         factor = f", a factor of {number(max(found.nearest / found.current, found.current / found.nearest), 2)}"
-    return f"{start} It crosses when the {name} {move} from {setting(found.current)} to {number(found.nearest)}{factor}."
+    return (
+        f"{start} It crosses when the {name} {move} from {setting(found.current)} to {number(found.nearest)}{factor}."
+    )
 
 
 def sweep(scenario: Scenario) -> Figure:
     dataset, watch, (knob,) = scenario.shown, Watch.of(scenario), varied(scenario, 1)
     found = _sweep(dataset, without(scenario.priors, knob), knob.hyperparameter, knob.values, watch.quantity)
     alt = "The chosen conclusion as one setting of the prior varies, with the threshold and the current prior"
-    frame = Frame("What if the prior were different?", alt, knob_axis(knob), watch_axis(dataset, watch), HEIGHT, left=66, has_key=True)
+    frame = Frame(
+        "What if the prior were different?",
+        alt,
+        knob_axis(knob),
+        watch_axis(dataset, watch),
+        HEIGHT,
+        left=66,
+        has_key=True,
+    )
     sketch = Sketch(frame)
     _draw_sweep(sketch, found, watch)
     sketch.level(watch.fitted_threshold, "red", width=1.5)
     _mark(sketch, scenario, watch, knob.hyperparameter.value(scenario.priors))
-    sketch.key(("━ Posterior" if watch.key == "probability" else "━ Posterior, 95% band", "posterior"), ("┅ Threshold", "red"))
+    sketch.key(
+        ("━ Posterior" if watch.key == "probability" else "━ Posterior, 95% band", "posterior"), ("┅ Threshold", "red")
+    )
     return sketch.figure(tipping_sentence(scenario, watch, knob), _table(found, watch))
 
 
@@ -162,7 +181,11 @@ def overview(scenario: Scenario, of_shrinkage: bool = False) -> Figure:
     else:
         _draw_sweep(sketch, found, watch)
     if type(spread) is type(path.priors[0].spread):
-        moving = next(name for name, value in path.priors[0].spread.values().items() if value != path.priors[-1].spread.values()[name])
+        moving = next(
+            name
+            for name, value in path.priors[0].spread.values().items()
+            if value != path.priors[-1].spread.values()[name]
+        )
         _mark(sketch, scenario, watch, spread.values()[moving])
     lowest, highest = (float(extreme.reduce(found.statistic)) for extreme in (np.fmin, np.fmax))
     sentence = f"{watch.words}: from {watch.write(lowest)} to {watch.write(highest)} across all these priors."

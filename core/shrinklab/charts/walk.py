@@ -44,7 +44,9 @@ def _ground(scenario: Scenario, title: str, alt: str) -> Sketch:
 
 
 def funnel(scenario: Scenario) -> Figure:
-    sketch = _ground(scenario, "Where did the chains go?", "Draws of the common mean and the spread over the exact contours")
+    sketch = _ground(
+        scenario, "Where did the chains go?", "Draws of the common mean and the spread over the exact contours"
+    )
     chains = lab.chains_of(scenario)
     mu, spread = chains["mu"], chains["spread"]
     every = math.ceil(mu.size / _MOST_DOTS)
@@ -57,7 +59,9 @@ def funnel(scenario: Scenario) -> Figure:
         f"A quarter of the exact posterior has a spread below {number(neck)}. "
         f"The chains spend {', '.join(f'{share:.0%}' for share in shares)} of their time there."
     )
-    off = float(((np.abs(sketch.frame.x.share(mu) - 0.5) > 0.5) | (np.abs(sketch.frame.y.share(spread) - 0.5) > 0.5)).mean())
+    off = float(
+        ((np.abs(sketch.frame.x.share(mu) - 0.5) > 0.5) | (np.abs(sketch.frame.y.share(spread) - 0.5) > 0.5)).mean()
+    )
     if off > 0.01:
         sentence += f" {rough_percent(off)} of the draws are off the chart."
     return sketch.figure(sentence, {"Chain": np.arange(1, len(shares) + 1), "Share of time below it": shares})
@@ -92,7 +96,9 @@ def conditional(scenario: Scenario) -> Figure:
     values, density = step.curve
     if step.in_logs:
         values, old, new = (exp_or_inf(np.clip(logs, -600, 600)) for logs in (values, step.old, step.new))
-        x = axes.logarithmic(f"{step.name} (log axis)", float(values[0]), max(float(values[-1]), float(values[0]) * 1.001))
+        x = axes.logarithmic(
+            f"{step.name} (log axis)", float(values[0]), max(float(values[-1]), float(values[0]) * 1.001)
+        )
     else:
         old, new, x = np.array(step.old), np.array(step.new), axes.fitting(step.name, values, 0)
     alt = "The distribution that the latest update was drawn from"

@@ -45,14 +45,20 @@ def one_world(scenario: Scenario) -> Figure:
     world, design = lab.world_of(scenario), scenario.settings.design
     units = world.units
     values = units[["raw", "shrunken", "truth"]].to_numpy().T
-    reach = max(round_up(2.5 * math.hypot(design.spread, design.se.max())), round_up(float(np.abs(values).max()) * 1.03))
+    reach = max(
+        round_up(2.5 * math.hypot(design.spread, design.se.max())), round_up(float(np.abs(values).max()) * 1.03)
+    )
     labels = ["Smallest", *(str(unit) for unit in range(2, design.units)), "Largest"]
-    sketch = _against_truth("One world, from the smallest unit to the largest", axes.Axis("Effect", -reach, reach), labels, values, "Truth")
+    sketch = _against_truth(
+        "One world, from the smallest unit to the largest", axes.Axis("Effect", -reach, reach), labels, values, "Truth"
+    )
     sentence = (
         f"The shrunken estimate is closer for {units['shrunken_closer'].sum()} of the {design.units} units. The average "
         f"squared error is {number(world.raw_error)} for raw estimates and {number(world.shrunken_error)} for shrunken ones."
     )
-    return sketch.figure(sentence, {"Unit": list(units.index), "Truth": values[2], "Raw": values[0], "Shrunken": values[1]})
+    return sketch.figure(
+        sentence, {"Unit": list(units.index), "Truth": values[2], "Raw": values[0], "Shrunken": values[1]}
+    )
 
 
 def ranks(scenario: Scenario) -> Figure:
@@ -61,7 +67,16 @@ def ranks(scenario: Scenario) -> Figure:
     x = axes.Axis("", -0.25, 2.25, ((0.0, "Raw"), (1.0, "True"), (2.0, "Shrunken")))
     steps = sorted({1, *range(0, len(units) + 1, math.ceil(len(units) / 12))} - {0})
     y = axes.Axis("Rank (1 is highest)", len(units) + 0.5, 0.5, tuple((float(rank), str(rank)) for rank in steps))
-    sketch = Sketch(Frame("Who comes top?", "Each unit's rank by raw estimate, by truth and by shrunken estimate", x, y, HEIGHT, left=52))
+    sketch = Sketch(
+        Frame(
+            "Who comes top?",
+            "Each unit's rank by raw estimate, by truth and by shrunken estimate",
+            x,
+            y,
+            HEIGHT,
+            left=52,
+        )
+    )
     sketch.rules(0, table[:, 0], 1, table[:, 1], "data", 1.3, opacity=0.7)
     sketch.rules(1, table[:, 1], 2, table[:, 2], "posterior", 1.3, opacity=0.7)
     size, labels = 50 if len(units) <= _MOST_NAMED else 12, list(units.index)
@@ -72,7 +87,9 @@ def ranks(scenario: Scenario) -> Figure:
     sentence = f"On average a raw rank is {raw:.1f} places from the true one, and a shrunken rank {shrunken:.1f}."
     if scenario.settings.true_spread == 0:
         sentence = "With no true spread every unit is tied, so any ranking is pure noise."
-    return sketch.figure(sentence, {"Unit": labels, "Raw rank": table[:, 0], "True rank": table[:, 1], "Shrunken rank": table[:, 2]})
+    return sketch.figure(
+        sentence, {"Unit": labels, "Raw rank": table[:, 0], "True rank": table[:, 1], "Shrunken rank": table[:, 2]}
+    )
 
 
 def batters(scenario: Scenario) -> Figure:
@@ -87,4 +104,6 @@ def batters(scenario: Scenario) -> Figure:
         f"Shrinking the early averages takes the summed squared error from {raw} to {shrunken}, and comes closer for "
         f"{closer} of the {len(labels)} players. Giving everyone the overall average scores {pooled}."
     )
-    return sketch.figure(sentence, {"Player": list(found.units.index), "Early": values[0], "Shrunken": values[1], "Later": values[2]})
+    return sketch.figure(
+        sentence, {"Player": list(found.units.index), "Early": values[0], "Shrunken": values[1], "Later": values[2]}
+    )

@@ -27,8 +27,19 @@ def _column(table: pd.DataFrame, name: str) -> Floats:
 
 
 def _table(table: pd.DataFrame, *labels: str) -> Table:
-    names = [*labels, "method", "squared_error", "squared_error_se", "bias_squared", "variance", "coverage", "coverage_se"]
-    return {name.replace("_se", ", simulation error").replace("_", " ").capitalize(): table[name].tolist() for name in names}
+    names = [
+        *labels,
+        "method",
+        "squared_error",
+        "squared_error_se",
+        "bias_squared",
+        "variance",
+        "coverage",
+        "coverage_se",
+    ]
+    return {
+        name.replace("_se", ", simulation error").replace("_", " ").capitalize(): table[name].tolist() for name in names
+    }
 
 
 def _method_rows(title: str, alt: str, x: axes.Axis) -> Sketch:
@@ -39,7 +50,9 @@ def _method_rows(title: str, alt: str, x: axes.Axis) -> Sketch:
 
 def errors(scenario: Scenario) -> Figure:
     found = lab.worlds_of(scenario)
-    total, error, bias = (_column(found.overall, name)[:, 0] for name in ("squared_error", "squared_error_se", "bias_squared"))
+    total, error, bias = (
+        _column(found.overall, name)[:, 0] for name in ("squared_error", "squared_error_se", "bias_squared")
+    )
     x = axes.Axis("Average squared error", 0, float(f"{2 * np.mean(scenario.settings.design.se**2):.2g}"))
     sketch = _method_rows("How far off, on average?", "Each method's squared error, split into bias and variance", x)
     sketch.rules(0, _ROWS, total - bias, _ROWS, "green", 26, opacity=0.75)
@@ -59,10 +72,18 @@ def coverage(scenario: Scenario) -> Figure:
     found = lab.worlds_of(scenario)
     share, error = (_column(found.overall, name)[:, 0] for name in ("coverage", "coverage_se"))
     x = axes.shares("Intervals that contain the truth", 0, 1.03)
-    sketch = _method_rows("Do 95% intervals keep their word?", "The share of each method's intervals that contain the truth", x)
+    sketch = _method_rows(
+        "Do 95% intervals keep their word?", "The share of each method's intervals that contain the truth", x
+    )
     sketch.upright(LEVEL, "green", width=1.5)
     for row, ink in enumerate(_INKS):
-        sketch.intervals([share[row], share[row] - 2 * error[row], share[row] + 2 * error[row]], row, ink, shape=_SHAPES[row], hollow=False)
+        sketch.intervals(
+            [share[row], share[row] - 2 * error[row], share[row] + 2 * error[row]],
+            row,
+            ink,
+            shape=_SHAPES[row],
+            hollow=False,
+        )
     sketch.margin("right", _ROWS, [f"{value:.1%}" for value in share], bold=True)
     sketch.key((f"┅ The promised {LEVEL:.0%}", "green"))
     sentence = (
@@ -74,17 +95,27 @@ def coverage(scenario: Scenario) -> Figure:
 
 def _lines(title: str, x: axes.Axis, at: Floats, table: pd.DataFrame, of_coverage: bool) -> tuple[Sketch, Floats]:
     if of_coverage:
-        y, values, errors = axes.shares("Coverage of 95% intervals", 0, 1.04), _column(table, "coverage"), _column(table, "coverage_se")
+        y, values, errors = (
+            axes.shares("Coverage of 95% intervals", 0, 1.04),
+            _column(table, "coverage"),
+            _column(table, "coverage_se"),
+        )
     else:
         squared = _column(table, "squared_error")
-        y, values, errors = axes.Axis("Squared error ÷ no pooling's", 0, 2.1), squared / squared[0], _column(table, "excess_se") / squared[0]
+        y, values, errors = (
+            axes.Axis("Squared error ÷ no pooling's", 0, 2.1),
+            squared / squared[0],
+            _column(table, "excess_se") / squared[0],
+        )
     sketch = Sketch(Frame(title, f"{y.title} of each method, by {x.title.lower()}", x, y, HEIGHT, left=62))
     if of_coverage:
         sketch.level(LEVEL, "green")
     else:
         sketch.box(x.low, x.high, 1, y.high, "red", 0.06)
         sketch.text(x.low, y.high, "Worse than no pooling", "red", "left", dx=5, dy=10)
-    for method, ink, shape, line, error, spot in zip(METHODS, _INKS, _SHAPES, values, errors, (0, -1, 1, -2), strict=True):
+    for method, ink, shape, line, error, spot in zip(
+        METHODS, _INKS, _SHAPES, values, errors, (0, -1, 1, -2), strict=True
+    ):
         sketch.line(at, line, ink, 3 if ink == "posterior" else 1.6)
         sketch.rules(at, line - 2 * error, at, line + 2 * error, ink)
         sketch.points(at, line, ink, 50, shape=shape, tip=method)
@@ -114,7 +145,9 @@ def _banded(title: str, axis_title: str, table: pd.DataFrame, ends: Sequence[str
 
 def by_size(scenario: Scenario, of_coverage: bool = False) -> Figure:
     title = "Are intervals honest at every size?" if of_coverage else "Who gains most?"
-    return _banded(title, "Sample size", lab.worlds_of(scenario).by_size, ("Smallest units", "Largest units"), of_coverage)
+    return _banded(
+        title, "Sample size", lab.worlds_of(scenario).by_size, ("Smallest units", "Largest units"), of_coverage
+    )
 
 
 def by_extremity(scenario: Scenario, of_coverage: bool = False) -> Figure:

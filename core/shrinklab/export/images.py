@@ -23,9 +23,14 @@ def _standalone(figure: Figure) -> str:
     spec = specification(figure.frame, 1, _colours())
     axis = spec["config"]["axis"] | {"gridColor": "#eceef1", "titleFontWeight": 400, "ticks": False}
     # JSON has no NaN, and pandas writes it as null.
-    marks = {name: json.loads(table.to_pandas().to_json(orient="records", double_precision=15)) for name, table in figure.marks.items()}
+    marks = {
+        name: json.loads(table.to_pandas().to_json(orient="records", double_precision=15))
+        for name, table in figure.marks.items()
+    }
     config = spec["config"] | {"axis": axis}
-    return json.dumps(spec | {"width": WIDTH, "background": "white", "config": config, "datasets": marks | {"figures": []}})
+    return json.dumps(
+        spec | {"width": WIDTH, "background": "white", "config": config, "datasets": marks | {"figures": []}}
+    )
 
 
 def svg(figure: Figure) -> str:

@@ -8,7 +8,15 @@ from shrinklab import gibbs, lab, progress
 from shrinklab.scenario import Scenario
 from shrinklab.text import number
 
-_FIGURES = {"mean": "Mean", "exact_mean": "Exact mean", "sd": "SD", "mc_error": "MC error", "q2.5": "2.5%", "median": "Median", "q97.5": "97.5%"}
+_FIGURES = {
+    "mean": "Mean",
+    "exact_mean": "Exact mean",
+    "sd": "SD",
+    "mc_error": "MC error",
+    "q2.5": "2.5%",
+    "median": "Median",
+    "q97.5": "97.5%",
+}
 _CHECKS = {"r_hat": ("R-hat", ".3f"), "ess_bulk": ("Bulk ESS", ",.0f"), "ess_tail": ("Tail ESS", ",.0f")}
 
 
@@ -16,7 +24,9 @@ def diagnostics_table(scenario: Scenario) -> pd.DataFrame:
     table = gibbs.table(lab.chains_of(scenario), lab.nodes_of(scenario.dataset), progress.report)
     columns = {"Node": [name if name == "spread" else scenario.dataset.symbol(name) for name in table.index]}
     for name, heading in _FIGURES.items():
-        columns[heading] = ["" if math.isnan(value) else number(value, 2 if name == "mc_error" else 4) for value in table[name]]
+        columns[heading] = [
+            "" if math.isnan(value) else number(value, 2 if name == "mc_error" else 4) for value in table[name]
+        ]
     for name, (heading, form) in _CHECKS.items():
         columns[heading] = ["" if math.isnan(value) else format(value, form) for value in table[name]]
     return pd.DataFrame(columns | ({"Note": table["note"].tolist()} if any(table["note"]) else {}))

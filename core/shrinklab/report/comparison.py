@@ -33,11 +33,11 @@ def _evidence_ratio(log_ratio: float) -> str:
 def comparison_table(scenario: Scenario) -> pd.DataFrame:
     dataset, rows = scenario.shown, []
     for name, priors in compared_priors(scenario).items():
-        row = {"Prior": name, "On the spread": str(priors.spread)}
+        row = {"Prior": name}
         try:
             row |= {each.label.removesuffix(" (median)"): each.text for each in headlines(dataset, priors)}
             row["Evidence ratio"] = _evidence_ratio(dataset.fit(priors).log_evidence - scenario.posterior.log_evidence)
         except InputError:
             row["Evidence ratio"] = "no proper posterior"
-        rows.append(row)
+        rows.append(row | {f"Prior on the {role}": str(prior) for role, prior in priors.by_role().items()})
     return pd.DataFrame(rows).fillna("")

@@ -13,7 +13,10 @@ def _prior_line(prior: Prior, symbol: str, meaning: str, precision: str = "") ->
         return f"{symbol} = {prior.sd:.4g}", f"The {meaning} is taken as known."
     formula = str(prior).replace(" on the precision", "").replace(" on the SD", "").replace(" (", "(")
     if isinstance(prior, GammaOnPrecision):
-        return f"{precision or f'1 / {symbol}²'} ~ {formula}", f"The prior for the {meaning}, put on its precision, 1 / SD²."
+        return (
+            f"{precision or f'1 / {symbol}²'} ~ {formula}",
+            f"The prior for the {meaning}, put on its precision, 1 / SD².",
+        )
     return f"{symbol} ~ {formula}", f"The prior for the {meaning}."
 
 
@@ -32,7 +35,10 @@ def _data_lines(dataset: Dataset, theta: str, mu: str, spread: str) -> list[tupl
         defined = [(f"{variance} = 1 / tau", f"The between-{noun} variance.")] if "variance" in dataset.symbols else []
         logs = " All values are logs of ratios." if dataset.ratio else ""
         return [
-            (f"y[i] ~ Normal({theta}[i], SD se[i])", f"Each estimate is a true value plus noise of a known size.{logs}"),
+            (
+                f"y[i] ~ Normal({theta}[i], SD se[i])",
+                f"Each estimate is a true value plus noise of a known size.{logs}",
+            ),
             hierarchy,
             *defined,
             (f"b[i] = se[i]² / (se[i]² + {variance})", "Shrinkage: 0 is none, 1 is complete."),

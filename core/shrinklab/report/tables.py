@@ -36,7 +36,9 @@ def written_summary(dataset: Dataset, priors: Priors, most_rows: int | None = No
 
 def _pooled_counts() -> tuple[Estimates, str]:
     counts = pd.read_csv(DATA / "aspirin.csv")
-    deaths, patients = (counts[[f"placebo_{kind}", f"aspirin_{kind}"]].to_numpy(float).T for kind in ("deaths", "patients"))
+    deaths, patients = (
+        counts[[f"placebo_{kind}", f"aspirin_{kind}"]].to_numpy(float).T for kind in ("deaths", "patients")
+    )
     risk = pooled_risk_difference(deaths, patients)
     (placebo, aspirin), (on_placebo, on_aspirin) = deaths.sum(axis=1), patients.sum(axis=1)
     words = (
@@ -50,7 +52,9 @@ def _pooled_counts() -> tuple[Estimates, str]:
 def classical(dataset: Dataset) -> pd.DataFrame:
     """Complete pooling, with no prior. For the aspirin trials, also the text's way of doing it."""
     studies = isinstance(dataset.data, Studies)
-    words = "Each estimate weighted by 1 / SE²: this model with a spread of 0" if studies else "All the data as one sample"
+    words = (
+        "Each estimate weighted by 1 / SE²: this model with a spread of 0" if studies else "All the data as one sample"
+    )
     results = [(pooled_estimate(dataset.data), words)]
     if dataset.key == "aspirin" and dataset.origin is None:
         results.append(_pooled_counts())

@@ -13,7 +13,6 @@ from shrinklab.report.estimates import estimate
 from shrinklab.report.tables import classical
 from shrinklab.text import number, percent
 
-TEXTBOOKS = ("aspirin", "birthweight")
 # Further than this many Monte Carlo errors is unusual enough to point out.
 _UNUSUAL = 2
 
@@ -41,11 +40,16 @@ def _table(dataset: Dataset, rows: dict[str, published.Row]) -> pd.DataFrame:
         exact = _exact_row(dataset, dataset.default_priors, row.quantity)
         pairs = zip((row.mean, row.sd, row.low, row.median, row.high), exact, strict=True)
         digits = 5 if row.mc_error < 0.002 and row.mean > 1 else 4
-        cells = [f"{printed:g} → {number(true, digits) if true not in (0, 1) else int(true)}".replace("-", "−") for printed, true in pairs]
+        cells = [
+            f"{printed:g} → {number(true, digits) if true not in (0, 1) else int(true)}".replace("-", "−")
+            for printed, true in pairs
+        ]
         errors = (row.mean - exact[0]) / row.mc_error
         kind = "An unlucky run" if abs(errors) > _UNUSUAL else "Simulation noise"
         written.append([node, *cells, f"{kind}: {abs(errors):.1f} MC errors {'high' if errors > 0 else 'low'}"])
-    return pd.DataFrame(written, columns=["Published → exact", "Mean", "SD", "2.5%", "Median", "97.5%", "Why the means differ"])
+    return pd.DataFrame(
+        written, columns=["Published → exact", "Mean", "SD", "2.5%", "Median", "97.5%", "Why the means differ"]
+    )
 
 
 def _aspirin(dataset: Dataset) -> Comparison:
@@ -60,8 +64,8 @@ def _aspirin(dataset: Dataset) -> Comparison:
             "The Sampler page repeats that run many times.",
         ),
         (
-            "Why is the SD of sigma2 so far off?",
-            f"Rare, huge variances make up much of it, and a run of this length sees few of them: the text has "
+            "Why is the SD of sigma2 the furthest off?",
+            f"Rare, huge variances make up much of it, so it depends on how many of them a run happens to meet: the text has "
             f"{printed['sigma2'].sd} against the exact {number(variance.sd)}. The other SDs and quantiles differ by simulation noise.",
         ),
         (
@@ -113,7 +117,10 @@ def _birthweight(dataset: Dataset) -> Comparison:
             "The text's example 17.1 gives the two means a joint normal prior. That is this hierarchy with sigma_mu "
             f"fixed, and there {results(plain)}.",
         ),
-        ("Names", "Here tau is the precision within a group, 1 / sigma². On the aspirin page it is the precision between trials."),
+        (
+            "Names",
+            "Here tau is the precision within a group, 1 / sigma². On the aspirin page it is the precision between trials.",
+        ),
     )
     introduction = (
         "Kevin Ross, An Introduction to Bayesian Reasoning and Methods, section 19.1. "

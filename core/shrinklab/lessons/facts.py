@@ -1,0 +1,172 @@
+"""The figures that a lesson's text can name. A name is matched against these patterns and is never evaluated."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from shrinklab import lab
+from shrinklab.catalogue import SIMULATED
+from shrinklab.charts.densities import normal_posterior
+from shrinklab.charts.influence import left_out
+from shrinklab.data import Groups, Proportions, Studies
+from shrinklab.errors import InputError
+from shrinklab.pooling import pooled_estimate
+from shrinklab.prior_simulation import prior_correlation, require_proper
+from shrinklab.report.estimates import Estimate, estimate
+from shrinklab.scenario import Scenario
+from shrinklab.settings import CONTROLS
+from shrinklab.text import number, percent, rough_percent, setting
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    # NaN for a label or an interval.
+    value: float = math.nan
+
+
+# Looking a name up checks it. The work, which for a simulation is long, waits until the figure is needed.
+Later: TypeAlias = Callable[[], Fact]
+
+
+def _plain(value: float, write: Callable[[float], str] = number) -> Fact:
+    return Fact(write(float(value)), float(value))
+
+
+def _part(found: Estimate, part: str, write: Callable[[float], str] | None = None) -> Fact:
+    if part == "interval":
+        return Fact(f"{write(found.low)} to {write(found.high)}" if write else found.interval)
+    return _plain({"low": found.low, "high": found.high}.get(part, found.centre), write or found.write)
+
+
+def _unit(scenario: Scenario, text: str) -> int:
+    if not 1 <= int(text) <= len(scenario.shown.data):
+        raise InputError(f"there is no unit {text}; they are numbered from 1 to {len(scenario.shown.data)}")
+    return int(text) - 1
+
+
+def _row(scenario: Scenario, name: str, part: str) -> Later:
+    distribution = scenario.posterior[name]
+    found = estimate(scenario.shown, scenario.priors, name)
+    write = rough_percent if name.startswith("b[") else found.write
+    if part == "prob_positive":
+        return lambda: _plain(found.prob_positive, percent)
+    if part in ("mean", "median"):
+        return lambda: _plain(distribution.mean if part == "mean" else distribution.quantile(0.5), write)
+    return lambda: _plain(distribution.sd) if part == "sd" else _part(found, part, write)
+
+
+def _raw(scenario: Scenario, unit: str, part: str) -> Later:
+    dataset, at = scenario.shown, _unit(scenario, unit)
+    raw, data = dataset.raw, dataset.data
+    if part == "label":
+        return lambda: Fact(data.labels[at])
+    if part == "size":
+        if isinstance(data, Studies):
+            raise InputError("studies have a standard error, not a size")
+        return lambda: _plain((data.n if isinstance(data, Groups) else data.trials)[at], setting)
+    found = Estimate(raw.estimate[at], raw.low[at], raw.high[at], ratio=dataset.ratio)
+    return lambda: _plain(raw.se[at]) if part == "se" else _part(found, part)
+
+
+def _pooled(scenario: Scenario, part: str) -> Later:
+    pooled = pooled_estimate(scenario.shown.data)
+    return lambda: _part(Estimate(pooled.estimate[0], pooled.low[0], pooled.high[0], ratio=scenario.shown.ratio), part)
+
+
+def _without(scenario: Scenario, unit: str, part: str) -> Later:
+    at = _unit(scenario, unit) + 1
+
+    def work() -> Fact:
+        table = left_out(scenario.shown, scenario.priors).table
+        if at not in table.index:
+            raise InputError(f"unit {at} is not among the most influential, so it was not left out")
+        centre, low, high, chance = table.loc[[at], ["mean", "q2.5", "q97.5", "prob_above"]].to_numpy(float)[0]
+        found = Estimate(centre, low, high, ratio=scenario.shown.ratio)
+        return _plain(chance, percent) if part == "prob_positive" else _part(found, part)
+
+    return work
+
+
+def _prior_setting(scenario: Scenario, role: str, name: str) -> Later:
+    values = {
+        f"{each}.{key}": value
+        for each, prior in scenario.priors.by_role().items()
+        for key, value in prior.values().items()
+    }
+    if "mean.sd" in values:
+        values["mean.precision"] = float(f"{values['mean.sd'] ** -2:.12g}")
+    if f"{role}.{name}" not in values:
+        raise InputError(f"these priors have only {', '.join(values) or 'flat families'}")
+    return lambda: _plain(values[f"{role}.{name}"], setting)
+
+
+def _prior(scenario: Scenario, part: str, limit: str | None) -> Later:
+    spread = scenario.priors.spread
+    if part == "correlation":
+        if isinstance(scenario.shown.data, Proportions):
+            raise InputError("there is no prior correlation for proportions")
+        require_proper(scenario.priors)
+        return lambda: _plain(prior_correlation(scenario.priors), lambda value: number(value, 2))
+    if limit is None:
+        return lambda: _plain(math.exp(min(700, spread.log_quantile(np.array(0.5)))), lambda value: number(value, 2))
+    return lambda: _plain(1 - float(spread.cdf_at_log(np.log(max(float(limit), 1e-300)))), rough_percent)
+
+
+def _simulated(scenario: Scenario, name: str) -> Later:
+    if scenario.dataset.key != SIMULATED:
+        raise InputError(f"it needs data = {SIMULATED!r}")
+
+    def work() -> Fact:
+        if name.startswith("batters"):
+            return _plain(lab.batters_of(scenario).squared_error.iloc[0 if name.endswith("raw_error") else -1])
+        if name == "world.closer":
+            return _plain(lab.world_of(scenario).units["shrunken_closer"].sum(), setting)
+        found = lab.worlds_of(scenario)
+        # The last four rows of each table are the methods, from no pooling to the chosen prior.
+        raw, *_, chosen = (found.by_extremity if "extreme" in name else found.overall).tail(4).to_dict("records")
+        if name.endswith("coverage"):
+            return _plain(chosen["coverage"], rough_percent)
+        return _plain(chosen["squared_error"] / raw["squared_error"], lambda value: number(value, 2))
+
+    return work
+
+
+def _setting(scenario: Scenario, name: str) -> Later:
+    value = getattr(scenario.settings, name)
+    return lambda: Fact(value) if isinstance(value, str) else _plain(value, setting)
+
+
+_ENDS = "low|high|interval"
+_PATTERNS: dict[str, Callable[..., Later]] = {
+    r"units": lambda scenario: lambda: _plain(len(scenario.shown.data), setting),
+    r"correlation": lambda scenario: (
+        lambda: _plain(normal_posterior(scenario.posterior).correlation(*scenario.pair), lambda value: number(value, 2))
+    ),
+    rf"raw\[(\d{{1,6}})\]\.(label|size|estimate|se|{_ENDS})": _raw,
+    rf"pooled\.(estimate|{_ENDS})": _pooled,
+    rf"without\[(\d{{1,6}})\]\.(mean|prob_positive|{_ENDS})": _without,
+    r"prior\.(spread|mean|within)\.(\w+)": _prior_setting,
+    r"prior\.(correlation|spread_median|spread_above\[(\d{1,9}(?:\.\d{1,9})?)\])": _prior,
+    r"(world\.closer|batters\.(?:raw|shrunken)_error|worlds\.(?:extreme_)?(?:error_ratio|coverage))": _simulated,
+    rf"setting\.({'|'.join(name for name, control in CONTROLS.items() if control.options)})": _setting,
+    rf"(\w+(?:\[\d{{1,6}}\])?)\.(mean|median|sd|prob_positive|{_ENDS})": _row,
+}
+
+
+def look_up(name: str, scenario: Scenario, before: Scenario) -> Later:
+    """`before.` reads a step's starting scenario, and `pinned.` the latest pin."""
+    if name.startswith("before."):
+        name, scenario = name.removeprefix("before."), before
+    if name.startswith("pinned."):
+        if not scenario.pins:
+            raise InputError("nothing is pinned")
+        name, scenario = name.removeprefix("pinned."), scenario.with_priors(scenario.pins[-1].priors)
+    for pattern, find in _PATTERNS.items():
+        if match := re.fullmatch(pattern, name, re.ASCII):
+            return find(scenario, *match.groups())
+    raise InputError("it is not a figure that a lesson can show, such as {mu.mean}")

@@ -1,0 +1,65 @@
+"""What a lesson is, once read."""
+
+from dataclasses import dataclass
+
+from shrinklab.dataset import Dataset
+from shrinklab.links import travels
+from shrinklab.priors import GammaOnPrecision
+from shrinklab.scenario import Scenario
+from shrinklab.sensitivity import Hyperparameter
+from shrinklab.settings import CONTROLS
+
+MOST_STEPS = 100
+MOST_CHOICES = 6
+GAMMA_E = "spread.e"
+
+
+@dataclass(frozen=True)
+class Scene:
+    chart: str
+    scenario: Scenario
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    feedback: str = ""
+    correct: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    title: str
+    text: str = ""
+    # Shown while the student predicts, and then once the answer is revealed. Often they are the same.
+    start: Scene
+    revealed: Scene
+    controls: tuple[str, ...] = ()
+    question: str = ""
+    choices: tuple[Choice, ...] = ()
+    after: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    title: str
+    # A word or two, for the row of lessons.
+    name: str = ""
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def own_tables(self) -> list[Dataset]:
+        """Data that no link could name, so that the file has to carry them."""
+        scenes = (scene for step in self.steps for scene in (step.start, step.revealed))
+        return list(dict.fromkeys(scene.scenario.dataset for scene in scenes if not travels(scene.scenario.dataset)))
+
+
+def controls_for(scenario: Scenario) -> dict[str, str]:
+    """The controls that a step at this scenario can offer, with their labels."""
+    priors, offered = scenario.priors, {}
+    for each in Hyperparameter.all_of(priors):
+        offered[f"{each.role}.{each.name}"] = f"{each.role.capitalize()} prior: {each.parameter(priors).label}"
+    if isinstance(priors.spread, GammaOnPrecision):
+        offered[GAMMA_E] = "e in Gamma(e, e)"
+    offered |= {"preset": "Preset", "quantity": CONTROLS["quantity"].label, "threshold": CONTROLS["threshold"].label}
+    return offered | {name: control.label for name, control in CONTROLS.items() if control.options}

@@ -1,0 +1,110 @@
+"""A step's words: plain text, with {figures} filled in and [[terms]] tied to the glossary."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from shrinklab.errors import InputError
+from shrinklab.lessons.facts import Later, look_up
+from shrinklab.lessons.lesson import Step
+from shrinklab.paths import DATA
+from shrinklab.text import escape_markdown
+
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}\s]{1,100})\}")
+_TERM = re.compile(r"\[\[([^][|]{1,60})(?:\|([^][|]{1,60}))?\]\]")
+
+
+@cache
+def glossary() -> Mapping[str, str]:
+    return tomllib.loads((DATA / "glossary.toml").read_text(encoding="utf-8"))
+
+
+def _term(match: re.Match[str]) -> str | None:
+    return next((term for term in glossary() if term.casefold() == (match[2] or match[1]).casefold()), None)
+
+
+def terms_in(text: str) -> list[str]:
+    return list(dict.fromkeys(term for match in _TERM.finditer(text) if (term := _term(match))))
+
+
+@dataclass(frozen=True)
+class Prose:
+    """One field of a step. Figures shown before the reveal come from the starting scene, so they give nothing away."""
+
+    step: Step
+    field: str
+    source: str
+    after_reveal: bool = False
+
+    def _figure(self, name: str) -> Later:
+        scene = self.step.revealed if self.after_reveal else self.step.start
+        return look_up(name, scene.scenario, self.step.start.scenario)
+
+    def _fill(self, text: str, *, only_check: bool = False) -> str:
+        def filled(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return match[0][0]
+            try:
+                later = self._figure(match[1])
+                return "" if only_check else later().text
+            except InputError as error:
+                raise InputError(f"{self.field}: {match[0]} cannot be filled in: {str(error).rstrip('.')}.") from None
+
+        return _PLACEHOLDER.sub(filled, text)
+
+    def check(self) -> None:
+        self._fill(self.source, only_check=True)
+
+    def _runs(self, paragraph: str) -> Iterator[tuple[str, bool]]:
+        """Stretches of text, and whether each is a term."""
+        start = 0
+        for match in _TERM.finditer(paragraph):
+            if _term(match):
+                yield self._fill(paragraph[start : match.start()]), False
+                yield match[1], True
+                start = match.end()
+        yield self._fill(paragraph[start:]), False
+
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", self.source) if paragraph.strip()]
+
+    @property
+    def plain(self) -> str:
+        return "\n\n".join("".join(text for text, _ in self._runs(paragraph)) for paragraph in self._paragraphs())
+
+    @property
+    def markdown(self) -> str:
+        """Terms are bold. Nothing else in the text can become markup."""
+
+        def written(text: str, is_term: bool) -> str:
+            escaped = " " * text.startswith(" ") + escape_markdown(text) + " " * text.endswith(" ")
+            return f"**{escaped.strip()}**" if is_term else escaped
+
+        return "\n\n".join("".join(written(*run) for run in self._runs(paragraph)) for paragraph in self._paragraphs())
+
+
+@dataclass(frozen=True)
+class Words:
+    """All the prose of one step."""
+
+    text: Prose
+    question: Prose
+    choices: tuple[Prose, ...]
+    feedback: tuple[Prose, ...]
+    after: Prose
+
+    @classmethod
+    def of(cls, step: Step) -> "Words":
+        numbered = list(enumerate(step.choices, 1))
+        return cls(
+            Prose(step, "text", step.text),
+            Prose(step, "question", step.question),
+            tuple(Prose(step, f"choice {at}, text", choice.text) for at, choice in numbered),
+            tuple(Prose(step, f"choice {at}, feedback", choice.feedback, True) for at, choice in numbered),
+            Prose(step, "after", step.after, True),
+        )
+
+    def __iter__(self) -> Iterator[Prose]:
+        return iter((self.text, self.question, *self.choices, *self.feedback, self.after))

@@ -1,0 +1,80 @@
+"""From a `Lesson` to a file that `read_lesson` opens again."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import tomli_w
+
+from shrinklab import links
+from shrinklab.data import Groups
+from shrinklab.dataset import Dataset
+from shrinklab.editing import KINDS, to_rows
+from shrinklab.errors import InputError
+from shrinklab.lessons.lesson import Lesson, Scene, Step
+from shrinklab.lessons.reading import FORMAT, MOST_BYTES, OBSERVATIONS
+from shrinklab.scenario import Scenario
+from shrinklab.tables.limits import MEGABYTE
+
+_MOST_OBSERVATIONS = 20_000
+
+
+def storable(scenario: Scenario) -> Scenario:
+    """Very many observations become each group's size, mean and SD, which give the same posterior."""
+    data = scenario.shown.data
+    if not (scenario.dataset.can_thin and isinstance(data, Groups)) or links.travels(scenario.dataset):
+        return scenario
+    assert isinstance(scenario.dataset.data, Groups)
+    if scenario.dataset.data.n.sum() <= _MOST_OBSERVATIONS:
+        return scenario
+    summaries = replace(scenario.dataset, data=Groups(data.n, data.mean, data.sd, data.labels))
+    return scenario.with_dataset(summaries).with_settings(keep=100)
+
+
+def _table(dataset: Dataset) -> dict[str, Any]:
+    data = dataset.data
+    if isinstance(data, Groups) and data.observations:
+        codes, values = (column.tolist() for column in data.observations)
+        kind, rows = OBSERVATIONS, [(data.labels[code], value) for code, value in zip(codes, values, strict=True)]
+    else:
+        kind, rows = next(name for name, each in KINDS.items() if isinstance(data, each)), to_rows(data)
+    return {"kind": kind, "quantity": dataset.quantity, "units": dataset.units, "ratio": dataset.ratio, "rows": rows}
+
+
+def _scene(scene: Scene, names: Mapping[Dataset, str]) -> dict[str, Any]:
+    fields = {name: texts if name == "pin" else texts[0] for name, texts in links.to_fields(scene.scenario).items()}
+    return {"chart": scene.chart, "scenario": fields | {"data": names.get(scene.scenario.dataset, fields["data"])}}
+
+
+def _step(step: Step, names: Mapping[Dataset, str]) -> dict[str, Any]:
+    fields = {
+        "title": step.title,
+        "text": step.text,
+        **_scene(step.start, names),
+        "controls": step.controls,
+        "question": step.question,
+        "choice": [{name: value for name, value in vars(choice).items() if value} for choice in step.choices],
+        "reveal": step.revealed != step.start and _scene(step.revealed, names),
+        "after": step.after,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def write_lesson(lesson: Lesson) -> bytes:
+    names = {dataset: f"table{number}" for number, dataset in enumerate(lesson.own_tables, 1)}
+    document: dict[str, Any] = {
+        "format": FORMAT,
+        "title": lesson.title,
+        **({"name": lesson.name} if lesson.name else {}),
+    }
+    document["step"] = [_step(step, names) for step in lesson.steps]
+    warning = ""
+    if names:
+        document["tables"] = {name: _table(dataset) for dataset, name in names.items()}
+        warning = "# This file carries its author's own data, at the end. Whoever has the file has those data.\n"
+    content = (warning + tomli_w.dumps(document, multiline_strings=True, indent=1)).encode()
+    if len(content) > MOST_BYTES:
+        raise InputError(
+            f"With its data this walkthrough would pass {MOST_BYTES // MEGABYTE} MB, the limit for a lesson."
+        )
+    return content
