@@ -6,7 +6,7 @@ from scipy import special
 from shrinklab.arrays import Floats, blocks
 from shrinklab.interpolation import cumulative_probits, finer_logs, finer_positions
 from shrinklab.marginals.tabulated import Table
-from shrinklab.quadrature import Span, settle
+from shrinklab.quadrature import DEPTH, Span, settle
 
 _FINER = 10
 # Smaller shapes only move mass around below 1e-1000.
@@ -44,5 +44,8 @@ def tabulate_logits(weights: Floats, a: Floats, b: Floats) -> list[Table]:
 
     grid = settle(log_density, Span(-5.1, 5.1, step=0.17, largest_step=0.17))
     logits = centre + width * np.sinh(finer_positions(grid.first, _FINER))
-    probits = cumulative_probits(finer_logs(grid.log_mass[..., 0], _FINER))
+    # Past its last component a mixture drops off a cliff, which would disturb the interpolation further in.
+    log_mass = grid.log_mass[..., 0]
+    log_mass = np.maximum(log_mass, log_mass.max(axis=1, keepdims=True) - DEPTH - 3)
+    probits = cumulative_probits(finer_logs(log_mass, _FINER))
     return [Table(*row) for row in zip(logits, probits, strict=True)]

@@ -135,4 +135,4 @@ class LogitAxis:
 
     def span(self, step: float) -> Span:
         reach = math.asinh((abs(self.centre) + 10) / self.width) + 1
-        return Span(-reach, reach, step / 2, largest_step=0.3)
+        return Span(-reach, reach, step / 2, largest_step=min(0.3, 0.2 / self.width))
