@@ -19,13 +19,14 @@ from tests.export.script_runs import assert_agrees, read_summary, unnoticed_slip
 PYTHON = shlex.split(os.environ.get("SHRINKLAB_SAMPLER_PYTHON", "")) or [sys.executable]
 
 # A prior is spelled alike in every model, so the groups cover each family on both the spread and sigma.
-# The rest cover the other likelihoods, flat means, complete pooling, one unit and the other spellings.
+# The rest cover the other likelihoods, flat means, complete pooling, one unit, rescaling and the other spellings.
 FEW = [name for name in FAMILY_CASES if name.startswith("groups")] + [
     "proportions-GammaOnPrecision",
     "proportions-flat-mean-pooled",
     "studies-flat-mean-pooled",
     "one-study",
     "sd-piles-up-at-zero",
+    "tiny-units",
     "aspirin",
 ]
 

@@ -1,14 +1,12 @@
 """The R script that runs JAGS through rjags."""
 
-import math
-
 from shrinklab.data import Data, Groups, Proportions, Studies
-from shrinklab.defaults import scale_of
 from shrinklab.export.scripts.families import spell
 from shrinklab.export.scripts.literals import lines, numbers, r_string, r_vector
 from shrinklab.export.scripts.model import (
     CHAINS,
     CONCENTRATION_NOTE,
+    RESCALING_NOTE,
     SAMPLING_NOTE,
     SEED,
     STARTS_NOTE,
@@ -73,19 +71,14 @@ def _preparation_and_likelihood(data: Data) -> tuple[str, str]:
     )
 
 
-def _working_unit(data: Data) -> float:
-    """JAGS's slice sampler starts with steps of 1, and its compiler takes constants under about 1e-15 for equal."""
-    size = scale_of(data).size
-    return 1 if 0.01 <= size <= 1000 else float(f"1e{round(math.log10(size))}")
-
-
-def _change_of_units(model: Model, unit: float) -> str:
-    measured = r_vector(r_string(name) for name in model.sampler_columns() if name != "n")
+def _rescaling(model: Model) -> str:
+    """JAGS has a second need of this: its compiler takes constants under about 1e-15 for equal."""
+    if model.factor == 1:
+        return ""
     return f"""
-# JAGS goes wrong with very large or very small numbers. So the data are divided by this factor, the priors
-# in the model above are converted to match, and the draws are converted back.
-factor <- {unit:g}
-for (name in {measured}) data[[name]] <- data[[name]] / factor"""
+{RESCALING_NOTE}
+factor <- {model.factor:g}
+for (name in {r_vector(map(r_string, model.measured_columns()))}) data[[name]] <- data[[name]] / factor"""
 
 
 def _starts(model: Model) -> str:
@@ -106,8 +99,7 @@ inits <- Map(
 
 
 def write(model: Model) -> str:
-    unit = _working_unit(model.data)
-    converted = model if unit == 1 else model.in_units_of(unit)
+    converted = model.rescaled()
     # The slice sampler wanders slowly through a long tail.
     has_long_tail = any(unknown.top_to_median > 20 for unknown in model.sampled)
     thin = 10 if has_long_tail and len(model.data) <= _FEW_UNITS else 1
@@ -133,14 +125,14 @@ data <- list(
 {lines(columns, depth=1)}
 )
 labels <- {r_vector(map(r_string, model.data.labels))}
-{lines("data$units <- length(labels)", "" if unit == 1 else _change_of_units(model, unit), preparation)}
+{lines("data$units <- length(labels)", _rescaling(model), preparation)}
 
 {_starts(converted)}
 model <- jags.model(textConnection(code), data, inits, n.chains = length(inits), n.adapt = 1000, quiet = TRUE)
 shared <- {r_vector(map(r_string, model.names))}
 chains <- coda.samples(model, c(shared, "theta"), n.iter = {iterations}, thin = {thin}, progress.bar = "none")
 
-draws <- as.matrix(chains){"" if unit == 1 else " * factor"}
+draws <- as.matrix(chains){"" if model.factor == 1 else " * factor"}
 colnames(draws)[colnames(draws) == "theta"] <- "theta[1]"  # a single unit comes without its index
 draws <- draws[, c(shared, sprintf("theta[%d]", seq_along(labels)))]
 describe <- function(x) c(

@@ -6,6 +6,7 @@ from shrinklab.export.scripts.literals import lines
 from shrinklab.export.scripts.model import (
     CHAINS,
     CONCENTRATION_NOTE,
+    RESCALING_NOTE,
     SAMPLING_NOTE,
     SEED,
     Model,
@@ -41,14 +42,25 @@ pm.Potential("within", -within_df * pt.log(sigma) - within_squares / (2 * sigma*
         f"""
 # {CONCENTRATION_NOTE}
 k = 1 / pt.maximum(spread**2, {least_variance})
-pm.BetaBinomial("successes", alpha=mu * k, beta=(1 - mu) * k, n=trials, observed=successes)""",
+# The beta-binomial log likelihood, written out because pm.BetaBinomial fails on counts in the billions.
+a, b = mu * k, (1 - mu) * k
+pm.Potential("counts", pt.special.betaln(a + successes, b + (trials - successes)) - pt.special.betaln(a, b))""",
         f"""
 k = 1 / np.maximum(spread**2, {least_variance})
 theta = rng.beta(mu * k + successes, (1 - mu) * k + (trials - successes))""",
     )
 
 
+def _arrays(model: Model) -> str:
+    arrays = f"{', '.join(model.sampler_columns())} = (np.array(column) for column in data.values())"
+    if model.factor == 1:
+        return arrays
+    divisions = (f"{name} = {name} / factor" for name in model.measured_columns())
+    return lines(arrays, RESCALING_NOTE, f"factor = {model.factor:g}", *divisions)
+
+
 def write(model: Model) -> str:
+    converted = model.rescaled()
     likelihood, theta = _likelihood_and_theta(model.data)
     names = ", ".join(model.names)
     return f"""\
@@ -62,12 +74,12 @@ import pandas as pd
 import pymc as pm
 import pytensor.tensor as pt
 
-{data_and_starts(model)}
+{data_and_starts(converted)}
 
-{", ".join(model.sampler_columns())} = (np.array(column) for column in data.values())
+{_arrays(model)}
 
 with pm.Model():
-{lines(*(spell(unknown).pymc for unknown in model.unknowns), depth=1)}
+{lines(*(spell(unknown).pymc for unknown in converted.unknowns), depth=1)}
 
 {lines(likelihood, depth=1)}
 
@@ -89,7 +101,7 @@ rng = np.random.default_rng({SEED})
 {lines(theta)}
 
 rows = shared + [f"theta[{{i + 1}}]" for i in range(len(labels))]
-draws = pd.DataFrame(np.hstack([{names}, theta]), columns=rows)
+draws = pd.DataFrame(np.hstack([{names}, theta]), columns=rows){"" if model.factor == 1 else " * factor"}
 ess = draws.apply(lambda column: az.ess(column.to_numpy().reshape(trace.posterior.sizes["chain"], -1)))
 {summarise_draws(model)}
 """

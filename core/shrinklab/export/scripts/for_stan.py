@@ -76,7 +76,7 @@ def _program(model: Model) -> str:
 
 def write(model: Model) -> str:
     return f'''\
-{model.heading("python", "CmdStanPy 1.2 or later, with CmdStan")}
+{model.heading("python", "CmdStanPy and CmdStan")}
 #
 {SAMPLING_NOTE}
 

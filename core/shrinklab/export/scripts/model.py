@@ -8,6 +8,7 @@ import numpy as np
 
 from shrinklab.arrays import Floats, Ints
 from shrinklab.data import Data, Groups, Proportions, Studies
+from shrinklab.defaults import scale_of
 from shrinklab.export.scripts.literals import lines
 from shrinklab.marginals.base import Distribution
 from shrinklab.posterior.fitting import fit
@@ -40,6 +41,9 @@ SAMPLING_NOTE = """\
 # the likelihood, and then drawn given the rest (Bayesian Data Analysis, chapter 5). The posterior is the same.
 # Expect Monte Carlo error of about sd / sqrt(ess). If ess is under a few hundred, take more draws.
 # Where shrinklab reports an infinite or undefined mean or SD, compare the quantiles only."""
+RESCALING_NOTE = """\
+# The sampler goes wrong with very large or very small numbers. So the data are divided by this factor,
+# the model's priors are converted to match, and the draws are converted back."""
 STARTS_NOTE = "# The chains start far apart, so that ess is low if they never meet."
 CONCENTRATION_NOTE = "k stops where pooling is as good as complete: beyond that, rounding spoils the likelihood."
 
@@ -116,9 +120,20 @@ class Model:
     def sampled(self) -> list[Unknown]:
         return [unknown for unknown in self.unknowns if not isinstance(unknown.prior, Fixed)]
 
-    def in_units_of(self, unit: float) -> Self:
-        """The priors converted, for a script that divides the data by `unit` itself."""
-        return replace(self, unknowns=tuple(unknown.in_units_of(unit) for unknown in self.unknowns))
+    @property
+    def factor(self) -> float:
+        """What to divide very large or small data by, for samplers whose first steps are of size 1."""
+        size = scale_of(self.data).size
+        return 1 if 0.01 <= size <= 1000 else float(f"1e{round(math.log10(size))}")
+
+    def rescaled(self) -> Self:
+        """The priors converted, for a script that divides the data by `factor` itself."""
+        if self.factor == 1:
+            return self
+        return replace(self, unknowns=tuple(unknown.in_units_of(self.factor) for unknown in self.unknowns))
+
+    def measured_columns(self) -> list[str]:
+        return [name for name in self.sampler_columns() if name != "n"]
 
     def heading(self, command: str, needs: str) -> str:
         priors = (f"{unknown.name}: {unknown.prior}" for unknown in self.unknowns)
