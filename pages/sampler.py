@@ -29,6 +29,9 @@ def controls(scenario: Scenario) -> None:
 
 
 def verdict(scenario: Scenario) -> None:
+    if scenario.settings.tab == "repeats":
+        st.markdown("This tab keeps the aspirin text's own model and run. The controls do not change it.")
+        return
     found = gibbs.verdict(lab.chains_of(scenario))
     box = {"healthy": st.success, "doubtful": st.warning, "stuck": st.error}[found.level]
     box(f"**{escape_markdown(found.headline)}** {escape_markdown(' '.join(found.reasons[:2]))}")

@@ -44,7 +44,8 @@ def pins_and_table(scenario: Scenario) -> None:
     st.caption(EVIDENCE)
     if not scenario.pins:
         st.markdown(
-            f"These are common choices, scaled to the data. Pin up to {MOST_PINS} priors of your own to compare those instead."
+            f"These are common choices, scaled to the data. Pin up to {MOST_PINS} priors of your own to compare those "
+            "instead."
         )
     for at, pin in enumerate(scenario.pins):
         pin_row(at, pin)
@@ -66,7 +67,8 @@ def diagnoses(scenario: Scenario) -> None:
     )
     st.markdown("\n".join(readings))
     st.caption(
-        "Power-scaling (Kallioinen and others, 2023) raises the priors, or the likelihood, to a power near 1. It watches the whole posterior, so it can flag a quantity whose headline figure hardly moves."
+        "Power-scaling (Kallioinen and others, 2023) raises the priors, or the likelihood, to a power near 1. It "
+        "watches the whole posterior, so it can flag a quantity whose headline figure hardly moves."
     )
 
 

@@ -6,7 +6,7 @@ from pages.shared import figures, state
 from shrinklab import catalogue, charts
 from shrinklab.scenario import Scenario
 
-WAYS_IN = (
+WAYS_IN: tuple[tuple[str, str, str, str, dict[str, str]], ...] = (
     ("Learn", "Short lessons: predict, reveal, then try it yourself.", "lessons.py", "school", {}),
     (
         "Present",
@@ -23,7 +23,8 @@ st.title("A noisy estimate gets better when it borrows from similar ones.", anch
 chart, ways = st.columns([7, 3], gap="large", vertical_alignment="center")
 with chart:
     st.markdown(
-        "These trials all tested aspirin. **Drag the blue line to the left**, and watch them pull together. That pull is *shrinkage*."
+        "These trials all tested aspirin. **Drag the blue line to the left**, and watch them pull together. That "
+        "pull is *shrinkage*."
     )
     figures.draw(charts.figure("dial", Scenario.default(catalogue.load("aspirin"))))
 with ways:

@@ -56,7 +56,7 @@ ENTRIES: dict[str, dict[str, Any]] = {
         "units": "percentage points",
         "noun": "trial",
         "nouns": "trials",
-        "story": "Each trial compared survival on aspirin and on a placebo. The largest, AMIS, disagrees with the rest.",
+        "story": "Each trial compared survival on aspirin and on a placebo. The largest, AMIS, is the odd one out.",
         "source": "Peto (1980); Canner (1987); Draper et al. (1992)",
         "symbols": {"variance": "sigma2", "spread": "1/√tau", "spread_precision": "tau"},
         "presets": {

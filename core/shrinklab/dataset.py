@@ -80,7 +80,8 @@ class Dataset:
         nouns = "studies" if isinstance(data, Studies) else f"{data.noun}s"
         usual = {"key": OWN, "title": "Your data", "quantity": "Estimate", "noun": data.noun, "nouns": nouns}
         presets = {DEFAULT_PRESET: default_priors(data)}
-        return cls(**usual | {"data": data, "scale": scale_of(data), "presets": presets} | details)
+        fields: dict[str, Any] = {**usual, "scale": scale_of(data), "presets": presets, **details}
+        return cls(data=data, **fields)
 
     @property
     def default_priors(self) -> Priors:

@@ -85,7 +85,7 @@ def _write_rows(dataset: Dataset) -> str:
 
 
 def _read_rows(dataset: Dataset, text: str) -> Dataset:
-    original, rows = to_rows(dataset.data), []
+    original, rows = to_rows(dataset.data), list[Sequence[Any]]()
     try:
         for item in json.loads(text[:_LONGEST_ROWS]):
             rows += original[item[0] - 1 : item[1]] if len(item) == 2 else [item]

@@ -122,5 +122,7 @@ def _edges(draws: Floats, centre: float, width: float) -> Floats:
     ]
     core = max(min(upper - lower, width / 4), 1e-6 * width) / 2
     ends = np.arcsinh((np.array([low, high]) - median) * 1.5 / core) + np.array([-0.3, 0.3])
-    edges: Floats = centre + median + core * np.sinh(np.linspace(*ends, max(48, int(4 * (ends[1] - ends[0])))))
+    edges: Floats = (
+        centre + median + core * np.sinh(np.linspace(ends[0], ends[1], max(48, int(4 * (ends[1] - ends[0])))))
+    )
     return edges

@@ -1,4 +1,4 @@
-"""Lets long work deep inside a cached function report to whoever is waiting, without becoming part of the cache's key."""
+"""Lets long work deep inside a cached function report to whoever is waiting, without joining the cache's key."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -70,7 +70,9 @@ class Settings:
         "Centred draws each true value directly. Non-centred draws its distance from the common mean, in SDs.",
     )
     chains: int = _control(4, int, "Chains", (1, 2, 3, 4), "Separate runs. The first starts where you say.")
-    length: int = _control(500, int, "Draws kept", (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000))
+    length: int = _control(
+        500, int, "Draws kept in each chain", (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000)
+    )
     burn_in: int = _control(
         100, int, "Burn-in", (0, 10, 20, 50, 100, 200, 500, 1000, 2000), "Early draws that are thrown away."
     )
@@ -93,7 +95,7 @@ class Settings:
         (1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 100.0),
         "The largest sample size divided by the smallest.",
     )
-    shape: Shape = _control("normal", str, "True effects", SHAPES)
+    shape: Shape = _control("normal", str, "True effects", SHAPES)  # noqa: RUF009
     worlds: int = _control(1000, int, "Worlds", (100, 200, 500, 1000, 2000, 5000))
     batter_scale: float = _control(
         0.2, float, "Half-normal scale", log_spaced(0.01, 10), "The prior on how much the players truly differ."

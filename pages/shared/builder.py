@@ -99,5 +99,6 @@ def builder(course: Course) -> None:
         st.header("Open one", anchor=False)
         file_opener(course)
         st.caption(
-            "Opening a file runs no code. To offer a whole folder to your class, start the app with `shrinklab --lessons FOLDER`."
+            "Opening a file runs no code. To offer a whole folder to your class, start the app with `shrinklab "
+            "--lessons FOLDER`."
         )

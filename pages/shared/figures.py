@@ -23,8 +23,8 @@ _PATIENCE = 0.3
 
 def _take_click(key: str) -> None:
     state.session().touched = True
-    for point in st.session_state[key]["selection"].get(CLICKED_CELL) or ():
-        state.change(lambda scenario, cell=point["cell"]: adopt_cell(scenario, int(cell)))  # type: ignore[misc]
+    if points := st.session_state[key]["selection"].get(CLICKED_CELL):
+        state.change(lambda scenario: adopt_cell(scenario, int(points[0]["cell"])))
 
 
 def draw(figure: Figure, zoom: float = 1) -> None:
@@ -50,9 +50,8 @@ def explain(error: InputError) -> None:
 
 def text_table(table: pd.DataFrame) -> None:
     """A short table of words, which wrap. As Markdown it costs the server far less than a data frame."""
-    rows = [table.columns, ["-"] * len(table.columns), *table.itertuples(index=False)]
-    lines = (" | ".join(cell if at == 1 else escape_markdown(str(cell)) for cell in row) for at, row in enumerate(rows))
-    st.markdown("\n".join(f"| {line} |" for line in lines))
+    header, *rows = (" | ".join(map(escape_markdown, row)) for row in (list(table.columns), *table.to_numpy()))
+    st.markdown("\n".join(f"| {line} |" for line in (header, " | ".join("-" * len(table.columns)), *rows)))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from shrinklab.errors import InputError
 from shrinklab.scenario import Scenario
 from shrinklab.text import escape_markdown
 
-Part = Callable[[Scenario], None]
+Part = Callable[[Scenario], object]
 
 
 @dataclass(frozen=True)

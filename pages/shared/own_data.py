@@ -35,7 +35,8 @@ def own_table() -> None:
     user = state.session()
     if "spread" in user.awaiting_table and user.faulty_scale is None:
         st.info(
-            "This link was made from a user's own table, and links never carry data. Give that file, and the link's priors will be applied to it."
+            "This link was made from a user's own table, and links never carry data. Give that file, and the link's "
+            "priors will be applied to it."
         )
     reading = own_data_panel()
     if reading is not user.reading:

@@ -49,7 +49,8 @@ def _heading(dataset: Dataset, role: Role, prior: Prior) -> str:
     if isinstance(prior, GammaOnPrecision):
         precision = dataset.symbols.get("spread_precision" if role == "spread" else "precision")
         if precision:
-            return f"Prior for {precision}, the precision {'between ' + dataset.nouns if role == 'spread' else 'within a ' + dataset.noun}"
+            where = f"between {dataset.nouns}" if role == "spread" else f"within a {dataset.noun}"
+            return f"Prior for {precision}, the precision {where}"
     named = f"{symbol}, " if symbol.isidentifier() else ""
     return f"Prior for {named}the {prior_name(dataset, role)}"
 
@@ -71,7 +72,7 @@ def family_select(scenario: Scenario, role: Role) -> None:
     dataset, prior = scenario.dataset.unedited, scenario.priors.by_role()[role]
     families = mean_families(dataset) if role == "mean" else SPREAD_FAMILIES
     widgets.select(
-        f":orange[**{_heading(dataset, role, prior).replace('_', chr(92) + '_')}**]",
+        f":orange[**{escape_markdown(_heading(dataset, role, prior))}**]",
         f"{role}_family",
         {family: family.title for family in families},
         type(prior),

@@ -23,6 +23,12 @@ class Axis:
     ticks: tuple[tuple[float, str], ...] | None = None
     log: bool = False
 
+    def __post_init__(self) -> None:
+        # NumPy's numbers cannot be written into a chart's JSON.
+        object.__setattr__(self, "low", float(self.low))
+        object.__setattr__(self, "high", float(self.high))
+        object.__setattr__(self, "ticks", self.ticks and tuple((float(at), label) for at, label in self.ticks))
+
     def place(self, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
         return np.log10(np.maximum(numbers, 1e-300)) if self.log else numbers

@@ -87,9 +87,9 @@ def histogram(scenario: Scenario) -> Figure:
     sketch.label(middles[exact.argmax()], 2 * exact.max() * scale, "Exact", "posterior")
     sketch.label(x.at(coarse[shares.argmax()] + 0.22), shares.max() * scale / 2, "Draws", "data")
     median = scenario.posterior[name].quantile(0.5)
-    resolution = estimate(scenario.shown, scenario.priors, name)
-    plain = lambda value: number(value, resolution=(resolution.high - resolution.low) / 40)  # noqa: E731
-    sentence = f"The draws' median is {plain(float(np.median(draws)))}; the exact one is {plain(median)}."
+    resolution = float(np.ptp(scenario.posterior[name].interval())) / 40
+    drawn, true = (number(value, resolution=resolution) for value in (float(np.median(draws)), median))
+    sentence = f"The draws' median is {drawn}; the exact one is {true}."
     if (off := 1 - shares.sum()) > 0.01:
         sentence += f" {rough_percent(off)} of the draws are off the chart."
     return sketch.figure(
@@ -106,7 +106,7 @@ def autocorrelation(scenario: Scenario) -> Figure:
     sketch.level(0, "posterior", width=2, dash=False)
     for chain, ink in zip(correlations, CHAIN_INKS, strict=False):
         sketch.line(lags, chain, ink, 1.6)
-    sentence = f"Neighbouring draws have a correlation of {correlations[:, 1].mean():z.2f}. Exact, independent draws have 0 (blue)."
+    sentence = f"Neighbouring draws have a correlation of {correlations[:, 1].mean():z.2f}; exact draws have 0 (blue)."
     return sketch.figure(sentence, {"Lag": lags, **{f"Chain {at}": chain for at, chain in enumerate(correlations, 1)}})
 
 
@@ -157,8 +157,9 @@ def repeats(_: Scenario) -> Figure:
         sketch.rules(value, 0, value, 0.92, ink, 2.5)
         sketch.label(value, 0.92, words, ink)
     sentence = (
-        f"Each dot is one run of {published.ASPIRIN_DRAWS:,} draws with the text's model and start. The {len(bins)} runs "
-        f"scatter around the exact {exact:.3f} with an SD of {found.error:.3f}, and {percent(found.share_further_than(printed))} "
-        f"of them miss it by as much as the published {printed} does. The text's run was unlucky, not wrong."
+        f"Each dot is one run of {published.ASPIRIN_DRAWS:,} draws with the text's model and start. The {len(bins)} "
+        f"runs scatter around the exact {exact:.3f} with an SD of {found.error:.3f}, and "
+        f"{percent(found.share_further_than(printed))} of them miss it by as much as the published {printed} does. "
+        "The text's run was unlucky, not wrong."
     )
     return sketch.figure(sentence, {"Estimate of mu": np.sort(found.estimates)})

@@ -99,9 +99,11 @@ def dial(scenario: Scenario, height: int = HEIGHT) -> Figure:
     size = 110 if len(units) <= MOST_NAMED else 45
     sketch.points(_POSITIONS.repeat(len(units)), paths.ravel(), "posterior", size, frame=frames.repeat(len(units)))
     readouts = [f"SD {number(spread, 2)}" for spread in knob.spread(_POSITIONS)]
-    for half, align, dx in ((frames[:40], "left", 7), (frames[40:], "right", -7)):
+    for half, dx in ((frames[:40], 7), (frames[40:], -7)):
         texts = [readouts[frame] for frame in half]
-        sketch.text(_POSITIONS[half], top, texts, "posterior", align, dx=dx, dy=9, bold=True, frame=half)
+        sketch.text(
+            _POSITIONS[half], top, texts, "posterior", "left" if dx > 0 else "right", dx=dx, dy=9, bold=True, frame=half
+        )
     sentence = (
         f"If the {dataset.spread_name} were 0, all {dataset.nouns} would share one estimate; if it were huge, each "
         f"would keep its own. The model averages over the blue hill, whose median is {found}."

@@ -26,8 +26,8 @@ def drawn_units(dataset: Dataset, most: int = MOST_DRAWN) -> Ints:
         return np.arange(len(dataset.data))
     estimates = dataset.raw.estimate
     typical = np.nanmedian(estimates) if np.isfinite(estimates).any() else 0.0
-    order = np.argsort(-np.where(np.isnan(estimates), typical, estimates), kind="stable")
-    return order[np.unique(np.linspace(0, len(order) - 1, most).round().astype(int))]
+    order: Ints = np.argsort(-np.where(np.isnan(estimates), typical, estimates), kind="stable")
+    return order.take(np.unique(np.linspace(0, len(order) - 1, most).round().astype(int)))
 
 
 def picked_note(dataset: Dataset, units: Ints) -> str:
@@ -148,7 +148,7 @@ def forest(scenario: Scenario) -> Figure:
             sketch.intervals(
                 estimate(dataset, pinned, name).ends, row + 0.3 * gap, "pinned", 1.5, size=50, shape="diamond"
             )
-    sketch.key(("○ Raw estimate", "data"), ("● Shrunken", "posterior"), *([("◇ Pinned", "pinned")] if pinned else []))
+    sketch.unit_key(pinned is not None)
     return sketch.figure(_sentence(scenario, units), units.table())
 
 

@@ -36,7 +36,7 @@ def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, f
 def draw_contours(sketch: Sketch, pair: Pair, ink: Ink, width: float = 1.6) -> None:
     for lines in pair.contours(sketch.frame.x.low, sketch.frame.x.high).values():
         for line in lines:
-            sketch.line(*line.T, ink, width)
+            sketch.line(line[:, 0], line[:, 1], ink, width)
 
 
 def mark_sample_means(sketch: Sketch, scenario: Scenario) -> None:
@@ -56,7 +56,7 @@ def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
 
 def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: str, correlation: float) -> Figure:
     inside = (np.abs(sketch.frame.x.share(cloud) - 0.5) <= 0.5).all(axis=0)
-    sketch.points(*cloud[:, inside], ink, 13, opacity=0.4)
+    sketch.points(cloud[0, inside], cloud[1, inside], ink, 13, opacity=0.4)
     mark_sample_means(sketch, scenario)
     smooth = not isinstance(scenario.shown.data, Proportions)
     if math.isnan(correlation):
@@ -77,7 +77,7 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: s
 
 
 def _sample_correlation(cloud: Floats) -> float:
-    return float(np.corrcoef(cloud)[0, 1]) if np.ptp(cloud, axis=1).all() else math.nan
+    return float(np.asarray(np.corrcoef(cloud))[0, 1]) if np.ptp(cloud, axis=1).all() else math.nan
 
 
 def prior_joint(scenario: Scenario) -> Figure:

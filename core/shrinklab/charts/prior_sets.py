@@ -26,7 +26,9 @@ def _squeeze(dataset: Dataset, values: Floats) -> Floats:
     """Even near the data and logarithmic far from them, so that sane and absurd sets fit on one chart."""
     if isinstance(dataset.data, Proportions):
         return values
-    return np.arcsinh(np.clip((values - dataset.scale.centre) / dataset.scale.size, -1e9, 1e9))
+    reach = 1e9 * dataset.scale.size
+    squeezed: Floats = np.arcsinh(np.clip(values - dataset.scale.centre, -reach, reach) / dataset.scale.size)
+    return squeezed
 
 
 def _axis(dataset: Dataset) -> axes.Axis:
@@ -63,7 +65,7 @@ def prior_sets(scenario: Scenario) -> Figure:
     sketch, rows = Sketch(frame), np.arange(_SETS) + 1.6
     real, sets = _squeeze(dataset, dataset.raw.estimate[units]), _squeeze(dataset, drawn["y"])
     if np.isfinite(real).any():
-        sketch.box(np.nanmin(real), np.nanmax(real), frame.y.low, frame.y.high, "data", 0.13)
+        sketch.box(float(np.nanmin(real)), float(np.nanmax(real)), frame.y.low, frame.y.high, "data", 0.13)
     sketch.points(real, 0, "data", 60, hollow=True, tip=[dataset.data.labels[unit] for unit in units])
     sketch.margin("left", 0, "Real data", bold=True)
     sketch.margin("left", rows[0], "Simulated", ink="prior", bold=True)
@@ -71,8 +73,7 @@ def prior_sets(scenario: Scenario) -> Figure:
     sketch.points(sets.ravel(), np.tile(rows, len(units)), "prior", 55, opacity=0.7)
     beyond = (sets < frame.x.low, sets > frame.x.high)
     for side, off in enumerate(beyond):
-        pointer = ("triangle-left", "triangle-right")[side]
-        sketch.points(frame.x.at(abs(side - 0.008)), rows[off.any(axis=0)], "prior", 90, shape=pointer)
+        sketch.pointers(side, rows[off.any(axis=0)], "prior", 90)
     sds = [_write_sd(log_sd) for log_sd in drawn["log_spread"]]
     sketch.margin("right", rows, sds, ink="prior")
     sketch.margin(

@@ -72,7 +72,7 @@ def funnel(scenario: Scenario) -> Figure:
     if ghost := scenario.ghost:
         sketch.points(sizes, shrunken(dataset, ghost.priors)[0], "pinned", 36, shape="diamond", hollow=True)
     sketch.points(sizes, units.fitted[0], "posterior", 40, tip=units.labels)
-    sketch.key(("○ Raw estimate", "data"), ("● Shrunken", "posterior"), *([("◇ Pinned", "pinned")] if ghost else []))
+    sketch.unit_key(ghost is not None)
     if np.isnan(raw).all():
         return sketch.figure(f"No {dataset.noun} has a raw estimate.", units.table())
     highest, lowest = int(np.nanargmax(raw)), int(np.nanargmin(raw))

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from shrinklab.arrays import Real
 from shrinklab.charts.axes import Axis
 
 # Each keeps one colour everywhere. The last three are for things that have no colour of their own, such as chains.
@@ -158,11 +159,11 @@ class Sketch:
     ) -> None:
         self._add("rules", ink, frame, x=x, y=y, x2=x2, y2=y2, width=width, opacity=opacity, dash=dash)
 
-    def upright(self, x: ArrayLike, ink: Ink = "data", **style: Any) -> None:
-        self.rules(x, self.frame.y.at(0), x, self.frame.y.at(1), ink, **{"width": 1, "dash": True} | style)
+    def upright(self, x: ArrayLike, ink: Ink = "data", width: float = 1, opacity: float = 1, dash: bool = True) -> None:
+        self.rules(x, self.frame.y.at(0), x, self.frame.y.at(1), ink, width, opacity, dash)
 
-    def level(self, y: ArrayLike, ink: Ink = "data", **style: Any) -> None:
-        self.rules(self.frame.x.at(0), y, self.frame.x.at(1), y, ink, **{"width": 1, "dash": True} | style)
+    def level(self, y: ArrayLike, ink: Ink = "data", width: float = 1, opacity: float = 1, dash: bool = True) -> None:
+        self.rules(self.frame.x.at(0), y, self.frame.x.at(1), y, ink, width, opacity, dash)
 
     def arrows(self, x: ArrayLike, y: ArrayLike, x2: ArrayLike, y2: ArrayLike, ink: Ink) -> None:
         self.rules(x, y, x2, y2, ink, width=1.3, opacity=0.8)
@@ -189,11 +190,15 @@ class Sketch:
         centre, low, high = np.asarray(estimates, dtype=float).reshape(3, -1)
         heights = np.broadcast_to(y, centre.shape)
         self.rules(low, heights, high, heights, ink, width, dash=ink == "pinned")
-        self.points(centre, heights, ink, **{"hollow": ink in ("data", "pinned")} | style)
+        style.setdefault("hollow", ink in ("data", "pinned"))
+        self.points(centre, heights, ink, **style)
         for side, beyond in enumerate((self.frame.x.share(low) < -1e-9, self.frame.x.share(high) > 1 + 1e-9)):
             if beyond.any():
-                pointer = ("triangle-left", "triangle-right")[side]
-                self.points(self.frame.x.at(abs(side - 0.008)), heights[beyond], ink, 22 * width, shape=pointer)
+                self.pointers(side, heights[beyond], ink, 22 * width)
+
+    def pointers(self, side: int, y: ArrayLike, ink: Ink, size: float) -> None:
+        """Triangles at the left (0) or right (1) edge, for things that lie beyond it."""
+        self.points(self.frame.x.at(abs(side - 0.008)), y, ink, size, shape=("triangle-left", "triangle-right")[side])
 
     def text(
         self,
@@ -216,7 +221,7 @@ class Sketch:
         else:
             self.text(self.frame.x.at(1), y, text, align="left", dx=8, **style)
 
-    def label(self, x: float, y: float, text: str, ink: Ink) -> None:
+    def label(self, x: Real, y: Real, text: str, ink: Ink) -> None:
         """Just above a spot, but kept inside the chart and clear of earlier labels, even on a phone."""
         across, up = (min(max(float(share), 0.0), 1.0) for share in (self.frame.x.share(x), self.frame.y.share(y)))
         lines = text.split("\n")
@@ -245,6 +250,14 @@ class Sketch:
         for words, ink in entries:
             self.text(self.frame.x.at(0), self.frame.y.at(1), words, ink, "left", dx=offset, dy=-13, bold=True)
             offset += len(words) * LETTER_WIDTH + 12
+
+    def unit_key(self, pinned: bool) -> None:
+        entries: list[tuple[str, Ink]] = [
+            ("○ Raw estimate", "data"),
+            ("● Shrunken", "posterior"),
+            ("◇ Pinned", "pinned"),
+        ]
+        self.key(*entries[: 2 + pinned])
 
     def cells(self, x_edges: ArrayLike, y_edges: ArrayLike, values: ArrayLike, tips: Sequence[str]) -> None:
         """`values` has a row for each cell of y. Cells are numbered along the rows."""

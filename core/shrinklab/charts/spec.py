@@ -22,7 +22,7 @@ def _from(expression: str) -> Any:
     return alt.ExprRef(expr=expression)
 
 
-def _mark(kind: str, zoom: float) -> alt.Chart:
+def _mark(kind: str, zoom: float) -> Any:
     chart = alt.Chart()
     stroke = {"strokeWidth": _from(f"datum.width * {zoom**1.5}"), "strokeDash": _from("datum.dash ? [5, 4] : [1, 0]")}
     faded = {"opacity": _from("datum.opacity"), "clip": True}
@@ -67,7 +67,7 @@ def _mark(kind: str, zoom: float) -> alt.Chart:
             return halo
     # Cells overlap a little, or hairlines of background would show between them.
     click = alt.selection_point(name=CLICKED_CELL, fields=["cell"], toggle=False)
-    cells: alt.Chart = chart.mark_rect(tooltip=tip, cursor="pointer", x2Offset=0.7, y2Offset=-0.7, clip=True).encode(
+    cells = chart.mark_rect(tooltip=tip, cursor="pointer", x2Offset=0.7, y2Offset=-0.7, clip=True).encode(
         x2="x2", y2="y2"
     )
     return cells.add_params(click)

@@ -8,7 +8,6 @@ from shrinklab import lab
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.sketch import Figure, Frame, Sketch, margin_for, shorten
-from shrinklab.defaults import round_up
 from shrinklab.scenario import Scenario
 from shrinklab.simulation import METHODS
 from shrinklab.text import number
@@ -28,6 +27,8 @@ def _against_truth(title: str, x: axes.Axis, labels: list[str], values: Floats, 
     sketch.points(truth, rows, "green", 1.7 * size, shape="diamond", tip=labels)
     sketch.points(raw, rows, "data", size, hollow=True, tip=labels)
     sketch.points(shrunken, rows, "posterior", size, tip=labels)
+    for side, beyond in enumerate((shrunken < x.low, shrunken > x.high)):
+        sketch.pointers(side, rows[beyond], "posterior", size)
     closer = np.abs(shrunken - truth) < np.abs(raw - truth)
     if named:
         far = np.abs(x.share(raw) - x.share(shrunken)) > 0.04
@@ -45,16 +46,15 @@ def one_world(scenario: Scenario) -> Figure:
     world, design = lab.world_of(scenario), scenario.settings.design
     units = world.units
     values = units[["raw", "shrunken", "truth"]].to_numpy().T
-    reach = max(
-        round_up(2.5 * math.hypot(design.spread, design.se.max())), round_up(float(np.abs(values).max()) * 1.03)
-    )
+    reach = max(2 * math.hypot(design.spread, design.se.max()), float(np.abs(values[[0, 2]]).max()) * 1.05)
     labels = ["Smallest", *(str(unit) for unit in range(2, design.units)), "Largest"]
     sketch = _against_truth(
         "One world, from the smallest unit to the largest", axes.Axis("Effect", -reach, reach), labels, values, "Truth"
     )
     sentence = (
-        f"The shrunken estimate is closer for {units['shrunken_closer'].sum()} of the {design.units} units. The average "
-        f"squared error is {number(world.raw_error)} for raw estimates and {number(world.shrunken_error)} for shrunken ones."
+        f"The shrunken estimate is closer for {units['shrunken_closer'].sum()} of the {design.units} units. The "
+        f"average squared error is {number(world.raw_error)} for raw estimates and {number(world.shrunken_error)} for "
+        "shrunken ones."
     )
     return sketch.figure(
         sentence, {"Unit": list(units.index), "Truth": values[2], "Raw": values[0], "Shrunken": values[1]}

@@ -55,11 +55,11 @@ def errors(scenario: Scenario) -> Figure:
     )
     x = axes.Axis("Average squared error", 0, float(f"{2 * np.mean(scenario.settings.design.se**2):.2g}"))
     sketch = _method_rows("How far off, on average?", "Each method's squared error, split into bias and variance", x)
-    sketch.rules(0, _ROWS, total - bias, _ROWS, "green", 26, opacity=0.75)
-    sketch.rules(total - bias, _ROWS, total, _ROWS, "red", 26, opacity=0.75)
+    sketch.rules(0, _ROWS, total - bias, _ROWS, "data", 26, opacity=0.45)
+    sketch.rules(total - bias, _ROWS, total, _ROWS, "red", 26, opacity=0.7)
     sketch.rules(total - 2 * error, _ROWS, total + 2 * error, _ROWS, "data", 2.5)
     sketch.margin("right", _ROWS, [number(value) + "→" * bool(value > x.high) for value in total], bold=True)
-    sketch.key(("■ Variance: bad luck", "green"), ("■ Bias²: a steady pull", "red"))
+    sketch.key(("■ Variance: bad luck", "data"), ("■ Bias²: a steady pull", "red"))
     change = total[-1] / total[0] - 1
     sentence = (
         f"Over {found.worlds:,} worlds, the chosen prior's squared error is {abs(change):.0%} "
@@ -134,11 +134,14 @@ def _banded(title: str, axis_title: str, table: pd.DataFrame, ends: Sequence[str
     sketch, chosen = _lines(title, x, at, table, of_coverage)
     first, last = (end.lower() for end in ends)
     if of_coverage:
-        sentence = f"The chosen prior's intervals cover {chosen[0]:.0%} of the time for the {first}, and {chosen[-1]:.0%} for the {last}."
+        sentence = (
+            f"The chosen prior's intervals cover {chosen[0]:.0%} of the time for the {first}, "
+            f"and {chosen[-1]:.0%} for the {last}."
+        )
     else:
         sentence = (
-            f"The chosen prior has {chosen[0]:.2f} times no pooling's error for the {first}, and {chosen[-1]:.2f} times "
-            f"for the {last}. {_WHISKERS}"
+            f"The chosen prior has {chosen[0]:.2f} times no pooling's error for the {first}, and {chosen[-1]:.2f} "
+            f"times for the {last}. {_WHISKERS}"
         )
     return sketch.figure(sentence, _table(table, "band", "units"))
 

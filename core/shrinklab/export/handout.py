@@ -31,7 +31,8 @@ def _figure(name: str, scenario: Scenario) -> str:
         return f"<p>{escape(str(error))}</p>"
     # Inside an img element, a picture can run nothing and fetch nothing.
     source = "data:image/svg+xml;base64," + base64.b64encode(svg(figure).encode()).decode()
-    return f'<figure><img src="{source}" alt="{escape(figure.frame.alt)}"><figcaption>{escape(figure.sentence)}</figcaption></figure>'
+    image = f'<img src="{source}" alt="{escape(figure.frame.alt)}">'
+    return f"<figure>{image}<figcaption>{escape(figure.sentence)}</figcaption></figure>"
 
 
 def _table(table: pd.DataFrame) -> str:

@@ -12,7 +12,7 @@ _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """A leading apostrophe is how spreadsheets mark a cell as text."""
-    words = {name: table[name].str.replace(_FORMULA, "'", regex=True) for name in table.select_dtypes("str")}
+    words = {name: table[name].str.replace(_FORMULA, "'", regex=True) for name in table.columns[table.dtypes == "str"]}
     return table.assign(**words).to_csv(index=False).encode("utf-8-sig")
 
 

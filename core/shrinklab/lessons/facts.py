@@ -113,7 +113,9 @@ def _prior(scenario: Scenario, part: str, limit: str | None) -> Later:
         require_proper(scenario.priors)
         return lambda: _plain(prior_correlation(scenario.priors), lambda value: number(value, 2))
     if limit is None:
-        return lambda: _plain(math.exp(min(700, spread.log_quantile(np.array(0.5)))), lambda value: number(value, 2))
+        return lambda: _plain(
+            math.exp(min(700.0, float(spread.log_quantile(np.array(0.5))))), lambda value: number(value, 2)
+        )
     return lambda: _plain(1 - float(spread.cdf_at_log(np.log(max(float(limit), 1e-300)))), rough_percent)
 
 

@@ -39,6 +39,6 @@ def built_in() -> dict[str, Lesson | InputError]:
 
 
 def lessons() -> dict[str, Lesson | InputError]:
-    """By file name. A file in the folder replaces the built-in lesson of that name, and is read again when it changes."""
+    """By file name. A file in the folder replaces a built-in lesson of that name, and is reread when it changes."""
     folder = os.environ.get(LESSONS_VARIABLE)
     return built_in() | _in(Path(folder)) if folder else built_in()

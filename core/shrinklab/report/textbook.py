@@ -59,20 +59,22 @@ def _aspirin(dataset: Dataset) -> Comparison:
     notes = (
         (
             f"Why {printed['mu'].mean} and not {mu.mean:.3f}?",
-            f"The text's figure is an average of random draws, and it fell {abs(printed['mu'].mean - mu.mean) / printed['mu'].mc_error:.1f} "
-            "Monte Carlo (MC) errors low. Every theta leans on mu, so they are all low together. "
-            "The Sampler page repeats that run many times.",
+            "The text's figure is an average of random draws, and it fell "
+            f"{abs(printed['mu'].mean - mu.mean) / printed['mu'].mc_error:.1f} Monte Carlo (MC) errors low. Every "
+            "theta leans on mu, so they are all low together. The Sampler page repeats that run many times.",
         ),
         (
             "Why is the SD of sigma2 the furthest off?",
-            f"Rare, huge variances make up much of it, so it depends on how many of them a run happens to meet: the text has "
-            f"{printed['sigma2'].sd} against the exact {number(variance.sd)}. The other SDs and quantiles differ by simulation noise.",
+            "Rare, huge variances make up much of it, so it depends on how many of them a run happens to meet: the "
+            f"text has {printed['sigma2'].sd} against the exact {number(variance.sd)}. The other SDs and quantiles "
+            "differ by simulation noise.",
         ),
         (
             "Which classical result is the text's?",
-            f"It pools the raw counts, which gives {counted['Estimate']} (SE {counted['SE']}, one-sided p = {counted['One-sided p']}), "
-            f"and sets that p beside 1 − good, which is exactly {1 - mu.prob_above(0.0):.3f}. Weighting each trial by its "
-            f"precision gives {weighted['Estimate']} (SE {weighted['SE']}) instead, and that is where this model goes as the spread goes to 0.",
+            f"It pools the raw counts, which gives {counted['Estimate']} (SE {counted['SE']}, one-sided p = "
+            f"{counted['One-sided p']}), and sets that p beside 1 − good, which is exactly "
+            f"{1 - mu.prob_above(0.0):.3f}. Weighting each trial by its precision gives {weighted['Estimate']} (SE "
+            f"{weighted['SE']}) instead, and that is where this model goes as the spread goes to 0.",
         ),
         (
             "Names",
@@ -81,8 +83,8 @@ def _aspirin(dataset: Dataset) -> Comparison:
         ),
     )
     introduction = (
-        "Simon Jackman's BUGS example, as republished in Jeffrey Arnold's Simon Jackman's Bayesian Model Examples in Stan. "
-        f"The published figures come from {published.ASPIRIN_DRAWS:,} WinBUGS draws."
+        "Simon Jackman's BUGS example, as republished in Jeffrey Arnold's Simon Jackman's Bayesian Model Examples in "
+        f"Stan. The published figures come from {published.ASPIRIN_DRAWS:,} WinBUGS draws."
     )
     return Comparison(introduction, notes, (_table(dataset, printed),))
 
@@ -103,14 +105,16 @@ def _birthweight(dataset: Dataset) -> Comparison:
 
     def results(priors: Priors) -> str:
         found = estimate(dataset, priors, "difference")
-        return f"mu0 is {dataset.fit(priors)['mu'].mean:.3f}, mu1 − mu2 is {found} and P(> 0) is {percent(found.prob_positive)}"
+        mu0 = dataset.fit(priors)["mu"].mean
+        return f"mu0 is {mu0:.3f}, mu1 − mu2 is {found} and P(> 0) is {percent(found.prob_positive)}"
 
     notes = (
         (
             "The text uses two priors for mu0",
-            f"Its prose and its prior simulation give mu0 an SD of {prose.mean.sd:g}. Its code passes {prose.mean.sd:g} to JAGS, "
-            f"which reads a precision, so the SD is really {code.mean.sd:.3f}. The published table comes from the code, where "
-            f"{results(code)}. With the prose's prior, {results(prose)}. Both are presets.",
+            f"Its prose and its prior simulation give mu0 an SD of {prose.mean.sd:g}. Its code passes "
+            f"{prose.mean.sd:g} to JAGS, which reads a precision, so the SD is really {code.mean.sd:.3f}. The "
+            f"published table comes from the code, where {results(code)}. With the prose's prior, {results(prose)}. "
+            "Both are presets.",
         ),
         (
             "The non-hierarchical model",
@@ -119,12 +123,13 @@ def _birthweight(dataset: Dataset) -> Comparison:
         ),
         (
             "Names",
-            "Here tau is the precision within a group, 1 / sigma². On the aspirin page it is the precision between trials.",
+            "Here tau is the precision within a group, 1 / sigma². On the aspirin page it is the precision between "
+            "trials.",
         ),
     )
     introduction = (
-        "Kevin Ross, An Introduction to Bayesian Reasoning and Methods, section 19.1. "
-        f"The published figures come from {published.BIRTHWEIGHT_DRAWS:,} JAGS draws, so each is off by a little Monte Carlo (MC) error."
+        "Kevin Ross, An Introduction to Bayesian Reasoning and Methods, section 19.1. The published figures come "
+        f"from {published.BIRTHWEIGHT_DRAWS:,} JAGS draws, so each is off by a little Monte Carlo (MC) error."
     )
     return Comparison(introduction, notes, (_table(dataset, published.BIRTHWEIGHT), contrasts))
 

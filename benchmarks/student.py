@@ -1,0 +1,121 @@
+"""A student without a browser: it speaks Streamlit's websocket protocol as the browser does."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import ClientConnection, connect
+
+from benchmarks.server import Server
+
+_SECONDS_TO_ANSWER = 180
+
+
+@dataclass
+class Student:
+    server: Server
+    socket: ClientConnection
+    page: str
+    query: str
+    # The latest run's widgets, in page order, each with its fragment.
+    widgets: dict[str, list[tuple[Any, str]]] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+    _page_hash: str = ""
+    _states: dict[str, WidgetState] = field(default_factory=dict)
+    _cached: set[str] = field(default_factory=set)
+
+    async def rerun(self, fragment: str = "") -> float:
+        """The round trip, in seconds."""
+        message = BackMsg()
+        request = message.rerun_script
+        request.query_string, request.page_name, request.page_script_hash = self.query, self.page, self._page_hash
+        request.fragment_id = fragment
+        request.widget_states.widgets.extend(self._states.values())
+        request.cached_message_hashes.extend(self._cached)
+        self.widgets, self._cached, start = {}, set(), time.perf_counter()
+        await self.socket.send(message.SerializeToString())
+        while not self._take(reply := await self._receive()):
+            if reply.metadata.cacheable or reply.ref_hash:
+                self._cached.add(reply.ref_hash or reply.hash)
+        seconds = time.perf_counter() - start
+        on_page = {widget.id for found in self.widgets.values() for widget, _ in found}
+        self._states = {key: state for key, state in self._states.items() if key in on_page}
+        return seconds
+
+    def go_to(self, page: str, query: str) -> None:
+        """Within the same session. It takes effect at the next `rerun`."""
+        self.page, self.query, self._page_hash, self._states = page, query, "", {}
+
+    async def _receive(self) -> ForwardMsg:
+        content = await asyncio.wait_for(self.socket.recv(decode=False), _SECONDS_TO_ANSWER)
+        reply: ForwardMsg = ForwardMsg.FromString(content)
+        return reply
+
+    def _take(self, reply: ForwardMsg) -> bool:
+        """Whether the run has finished."""
+        match reply.WhichOneof("type"):
+            case "navigation":
+                self._page_hash = reply.navigation.page_script_hash
+            case "page_info_changed":
+                self.query = reply.page_info_changed.query_string
+            case "script_finished":
+                return reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            case "delta":
+                element = reply.delta.new_element
+                kind = element.WhichOneof("type")
+                if kind == "exception":
+                    self.errors.append(f"/{self.page}?{self.query}: {element.exception.message}")
+                elif kind in ("slider", "selectbox", "file_uploader"):
+                    self.widgets.setdefault(kind, []).append((getattr(element, kind), reply.delta.fragment_id))
+        return False
+
+    async def move(self, chance: random.Random, among: int = 2) -> float:
+        """Moves one of the first few sliders to a random value."""
+        slider, fragment = chance.choice(self.widgets["slider"][:among])
+        state = self._states[slider.id] = WidgetState(id=slider.id)
+        if slider.options:
+            state.string_array_value.data.append(chance.choice(slider.options))
+        else:
+            state.double_array_value.data.append(chance.randint(int(slider.min), int(slider.max)))
+        return await self.rerun(fragment)
+
+    async def upload(self, content: bytes) -> float:
+        start, (uploader, fragment) = time.perf_counter(), self.widgets["file_uploader"][0]
+        message = BackMsg()
+        message.file_urls_request.request_id = "1"
+        message.file_urls_request.file_names.append("table.csv")
+        await self.socket.send(message.SerializeToString())
+        while not (reply := await self._receive()).HasField("file_urls_response"):
+            pass
+        urls = reply.file_urls_response.file_urls[0]
+        await asyncio.to_thread(self._put, urls.upload_url, content)
+        state = self._states[uploader.id] = WidgetState(id=uploader.id)
+        state.file_uploader_state_value.uploaded_file_info.add(
+            name="table.csv", size=len(content), file_id=urls.file_id, file_urls=urls
+        )
+        await self.rerun(fragment)
+        return time.perf_counter() - start
+
+    def _put(self, path: str, content: bytes) -> None:
+        with requests.Session() as http:
+            http.trust_env = False
+            token = http.get(f"{self.server.url}/_stcore/health").cookies["_streamlit_xsrf"] or ""
+            files = {"file": ("table.csv", content)}
+            http.put(self.server.url + path, files=files, headers={"X-Xsrftoken": token}).raise_for_status()
+
+
+@asynccontextmanager
+async def student(server: Server, address: str = "") -> AsyncIterator[Student]:
+    """Connected, but yet to load the page with `rerun`."""
+    page, _, query = address.partition("?")
+    url = f"ws://localhost:{server.port}/_stcore/stream"
+    async with connect(url, max_size=None, proxy=None, open_timeout=_SECONDS_TO_ANSWER, ping_interval=None) as socket:
+        yield Student(server, socket, page, query)
