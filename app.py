@@ -8,6 +8,7 @@ from importlib import import_module
 
 import streamlit as st
 from streamlit import net_util
+from threadpoolctl import threadpool_limits
 
 # Streamlit asks an outside service for this machine's public address, and has no setting to stop it.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
@@ -18,6 +19,8 @@ async def prepared(_: st.App) -> AsyncIterator[None]:
     """Load the slow imports before the first student arrives."""
     import_module("pages.shared.model_page")
     import_module("shrinklab.lessons.library").lessons()
+    # The matrices are small, and spare threads would only spin on cores that other students need.
+    threadpool_limits(1)
     # What is loaded now stays for good, so the collector need not pause the class to look through it again.
     gc.freeze()
     # A long simulation must hand over to other students' slider moves sooner than Python's usual 5 ms.

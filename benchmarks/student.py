@@ -25,8 +25,8 @@ class Student:
     socket: ClientConnection
     page: str
     query: str
-    # The latest run's widgets, in page order, each with its fragment.
-    widgets: dict[str, list[tuple[Any, str]]] = field(default_factory=dict)
+    # By id, in page order: each widget's kind, its message and its fragment.
+    _widgets: dict[str, tuple[str, Any, str]] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     _page_hash: str = ""
     _states: dict[str, WidgetState] = field(default_factory=dict)
@@ -40,15 +40,19 @@ class Student:
         request.fragment_id = fragment
         request.widget_states.widgets.extend(self._states.values())
         request.cached_message_hashes.extend(self._cached)
-        self.widgets, self._cached, start = {}, set(), time.perf_counter()
+        before, self._widgets, self._cached, start = self._widgets, {}, set(), time.perf_counter()
         await self.socket.send(message.SerializeToString())
         while not self._take(reply := await self._receive()):
             if reply.metadata.cacheable or reply.ref_hash:
                 self._cached.add(reply.ref_hash or reply.hash)
         seconds = time.perf_counter() - start
-        on_page = {widget.id for found in self.widgets.values() for widget, _ in found}
-        self._states = {key: state for key, state in self._states.items() if key in on_page}
+        if reply.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
+            self._widgets = {key: widget for key, widget in before.items() if not widget[2]} | self._widgets
+        self._states = {key: state for key, state in self._states.items() if key in self._widgets}
         return seconds
+
+    def widgets(self, kind: str) -> list[tuple[Any, str]]:
+        return [(widget, fragment) for each, widget, fragment in self._widgets.values() if each == kind]
 
     def go_to(self, page: str, query: str) -> None:
         """Within the same session. It takes effect at the next `rerun`."""
@@ -73,13 +77,13 @@ class Student:
                 kind = element.WhichOneof("type")
                 if kind == "exception":
                     self.errors.append(f"/{self.page}?{self.query}: {element.exception.message}")
-                elif kind in ("slider", "selectbox", "file_uploader"):
-                    self.widgets.setdefault(kind, []).append((getattr(element, kind), reply.delta.fragment_id))
+                elif kind in ("slider", "file_uploader"):
+                    self._widgets[getattr(element, kind).id] = (kind, getattr(element, kind), reply.delta.fragment_id)
         return False
 
     async def move(self, chance: random.Random, among: int = 2) -> float:
         """Moves one of the first few sliders to a random value."""
-        slider, fragment = chance.choice(self.widgets["slider"][:among])
+        slider, fragment = chance.choice(self.widgets("slider")[:among])
         state = self._states[slider.id] = WidgetState(id=slider.id)
         if slider.options:
             state.string_array_value.data.append(chance.choice(slider.options))
@@ -88,7 +92,7 @@ class Student:
         return await self.rerun(fragment)
 
     async def upload(self, content: bytes) -> float:
-        start, (uploader, fragment) = time.perf_counter(), self.widgets["file_uploader"][0]
+        start, (uploader, fragment) = time.perf_counter(), self.widgets("file_uploader")[0]
         message = BackMsg()
         message.file_urls_request.request_id = "1"
         message.file_urls_request.file_names.append("table.csv")

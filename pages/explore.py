@@ -28,22 +28,17 @@ def usual_dataset() -> str:
     return user.current if user.current == OWN or (followed and not followed.is_untouched) else user.explored
 
 
-@st.fragment
-def page() -> None:
-    user = state.session()
-    with state.showing("explore", usual=user.explored if user.page == "explore" else usual_dataset()) as scenario:
-        user.explored = user.active
-        if scenario is None:
-            left, right = layout.split()
-            with left, st.container(gap="xsmall"):
-                st.title(TITLE, anchor=False)
-                dataset_select()
-            with right:
-                own_table()
-        elif scenario.dataset.key == OWN:
-            model_page(TITLE, scenario, controls, table=Tab("Your table", [["shrinkage"]], above=lambda _: own_table()))
-        else:
-            model_page(TITLE, scenario, controls)
-
-
-page()
+user = state.session()
+scenario = state.open_page("explore", usual=user.explored if user.page == "explore" else usual_dataset())
+user.explored = user.active
+if scenario is None:
+    left, right = layout.split()
+    with left, st.container(gap="xsmall"):
+        st.title(TITLE, anchor=False)
+        dataset_select()
+    with right:
+        own_table()
+elif scenario.dataset.key == OWN:
+    model_page(TITLE, scenario, controls, table=Tab("Your table", [["shrinkage"]], above=lambda _: own_table()))
+else:
+    model_page(TITLE, scenario, controls)

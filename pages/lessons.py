@@ -43,23 +43,24 @@ def ending(now: Course, lesson: Lesson, following: str | None) -> None:
     step = lesson.steps[-1]
     scenario = now.live_scenario(step)
     page = f"{charts.page_of(step.revealed.chart, scenario.dataset)}.py"
-    if following:
-        widgets.button("Next lesson", partial(now.open, following), type="primary")
-    answers, tried = dict(now.progress.answers), dict(now.progress.tried)
-    st.download_button(
-        "My answers",
-        lambda: hand_in(lesson, answers, tried).encode("utf-8-sig"),
-        "my-answers.txt",
-        "text/plain",
-        on_click="ignore",
-        icon=":material/download:",
-    )
-    label = "Open this on the full page"
-    if links.travels(scenario.dataset):
-        st.page_link(page, label=label, query_params=links.to_query(scenario), icon=":material/arrow_forward:")
-    elif st.button(label):
-        state.adopt_carried(scenario)
-        st.switch_page(page)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if following:
+            widgets.button("Next lesson", partial(now.open, following), type="primary")
+        answers, tried = dict(now.progress.answers), dict(now.progress.tried)
+        st.download_button(
+            "My answers",
+            lambda: hand_in(lesson, answers, tried).encode("utf-8-sig"),
+            "my-answers.txt",
+            "text/plain",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        label = "Open this on the full page"
+        if links.travels(scenario.dataset):
+            st.page_link(page, label=label, query_params=links.to_query(scenario), icon=":material/arrow_forward:")
+        elif st.button(label):
+            state.adopt_carried(scenario)
+            st.switch_page(page)
 
 
 def study(now: Course, lesson: Lesson, following: str | None) -> None:
@@ -72,10 +73,9 @@ def study(now: Course, lesson: Lesson, following: str | None) -> None:
             label, kind = ("Next", "primary") if now.is_revealed(step) else ("Skip", "tertiary")
             widgets.button(label, partial(now.go_to, now.number + 1), type=kind, key="next")
         elif now.is_revealed(step):
-            ending(now, lesson, following)
+            widgets.live(partial(ending, now, lesson, following))
 
 
-@st.fragment
 def page() -> None:
     now = course()
     if query := state.opened_link("lessons"):
@@ -104,9 +104,8 @@ def page() -> None:
                 study(now, lesson, next(iter(keys[keys.index(now.key) + 1 :]), None))
         except InputError as error:
             figures.explain(InputError(f"Step {now.number}, {error}"))
-    state.write_link(
-        now.link(lesson.steps[now.number - 1] if isinstance(lesson, Lesson) and not now.building else None)
-    )
+    if now.building or isinstance(lesson, InputError):
+        state.write_link(now.link(None))
 
 
 page()

@@ -92,15 +92,10 @@ def offer_other_data() -> None:
                 widgets.button(entry["title"], partial(state.choose_dataset, key))
 
 
-@st.fragment
-def page() -> None:
-    with state.showing("sampler") as scenario:
-        if scenario is None:
-            layout.needs_own_table()
-        elif isinstance(scenario.dataset.data, Proportions):
-            offer_other_data()
-        else:
-            layout.draw_page(TITLE, scenario, controls, verdict, TABS)
-
-
-page()
+scenario = state.open_page("sampler")
+if scenario is None:
+    layout.needs_own_table()
+elif isinstance(scenario.dataset.data, Proportions):
+    offer_other_data()
+else:
+    layout.draw_page(TITLE, scenario, controls, verdict, TABS)

@@ -89,19 +89,14 @@ TABS = {
 }
 
 
-@st.fragment
-def page() -> None:
-    with state.showing("sensitivity") as scenario:
-        if scenario is None:
-            layout.needs_own_table()
-        else:
-            layout.draw_page(
-                "Does the prior matter?",
-                scenario,
-                controls,
-                lambda now: st.markdown(escape_markdown(answer(now))),
-                TABS,
-            )
-
-
-page()
+scenario = state.open_page("sensitivity")
+if scenario is None:
+    layout.needs_own_table()
+else:
+    layout.draw_page(
+        "Does the prior matter?",
+        scenario,
+        controls,
+        lambda now: st.markdown(escape_markdown(answer(now))),
+        TABS,
+    )

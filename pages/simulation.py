@@ -50,11 +50,6 @@ TABS = {
 }
 
 
-@st.fragment
-def page() -> None:
-    with state.showing("simulation", only=SIMULATED) as scenario:
-        assert scenario is not None
-        layout.draw_page("Does shrinkage help?", scenario, controls, introduction, TABS)
-
-
-page()
+scenario = state.open_page("simulation", only=SIMULATED)
+assert scenario is not None
+layout.draw_page("Does shrinkage help?", scenario, controls, introduction, TABS)

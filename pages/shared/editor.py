@@ -38,7 +38,6 @@ def _take_edits(typed: _Typed, key: str, names: tuple[str, ...]) -> None:
     deleted = set(edits["deleted_rows"])
     rows = [row for at, row in enumerate(rows) if at not in deleted] + edits["added_rows"]
     typed.rows = [(row.get("label") or f"Row {at}", *map(row.get, names[1:])) for at, row in enumerate(rows, 1)]
-    state.session().touched = True
     try:
         if len(rows) > MAX_UNITS:
             raise InputError(f"The table has {len(rows):,} rows, but the limit is {MAX_UNITS:,}.")
@@ -72,8 +71,8 @@ def data_editor(scenario: Scenario) -> None:
         hide_index=True,
         height=min(350, 35 * len(typed.started_with) + 72),
         column_config=headings | {"label": dataset.noun.capitalize()},
-        on_change=_take_edits,
-        args=(typed, key, names),
+        on_change=widgets.act,
+        args=(_take_edits, typed, key, names),
         alt="The data, which you can edit",
     )
     if typed.fault:

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.shared import state
+from pages.shared import state, widgets
 from shrinklab import charts, progress
 from shrinklab.charts.prior_map import adopt_cell
 from shrinklab.charts.sketch import Figure
@@ -22,13 +22,14 @@ _PATIENCE = 0.3
 
 
 def _take_click(key: str) -> None:
-    state.session().touched = True
     if points := st.session_state[key]["selection"].get(CLICKED_CELL):
         state.change(lambda scenario: adopt_cell(scenario, int(points[0]["cell"])))
 
 
 def draw(figure: Figure, zoom: float = 1) -> None:
-    clickable: dict[str, Any] = {"key": "map", "on_select": lambda: _take_click("map")} if figure.frame.legend else {}
+    clickable: dict[str, Any] = (
+        {"key": "map", "on_select": lambda: widgets.act(_take_click, "map")} if figure.frame.legend else {}
+    )
     spec = specification(figure.frame, zoom) | {"datasets": figure.datasets}
     st.vega_lite_chart(spec=spec, width="stretch", alt=figure.frame.alt, **clickable)
 
@@ -55,15 +56,15 @@ def text_table(table: pd.DataFrame) -> None:
 
 
 @contextmanager
-def progress_shown(place: DeltaGenerator) -> Iterator[None]:
-    """Work that turns out long gets a bar. Drawing it also lets Streamlit drop a run that the user has overtaken."""
+def progress_shown() -> Iterator[None]:
+    """Work that turns out long gets a bar."""
     bar: DeltaGenerator | None = None
     due = time.monotonic() + _PATIENCE
 
     def update(share: float) -> None:
         nonlocal bar, due
         if time.monotonic() > due:
-            bar = (bar or place).progress(min(share, 1.0), "Working…")
+            bar = (bar or st).progress(min(share, 1.0), "Working…")
             due = time.monotonic() + _PATIENCE / 2
 
     with progress.listening(update):

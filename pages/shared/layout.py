@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
-from pages.shared import figures, widgets
+from pages.shared import figures, state, widgets
 from pages.shared.add_step import add_step_popover
 from pages.shared.downloads import download_popover
+from shrinklab import links
 from shrinklab.errors import InputError
 from shrinklab.scenario import Scenario
 from shrinklab.text import escape_markdown
@@ -30,7 +32,7 @@ class Tab:
         return [name for column in self.columns for name in column]
 
 
-def _draw_tab(scenario: Scenario, tab: Tab) -> None:
+def _draw_tab(tab: Tab, scenario: Scenario) -> None:
     if tab.above:
         tab.above(scenario)
     if len(tab.columns) == 1:
@@ -44,15 +46,17 @@ def _draw_tab(scenario: Scenario, tab: Tab) -> None:
         tab.below(scenario)
 
 
-def _draw_tabs(scenario: Scenario, tabs: Mapping[str, Tab], opened: str) -> None:
-    """Only the open tab is computed."""
-    keys, choose = {tab.label: key for key, tab in tabs.items()}, widgets.setter("tab")
-    places = st.tabs(list(keys), **widgets.mirror("tab", tabs[opened].label, lambda label: choose(keys.get(label, ""))))
-    with places[list(tabs).index(opened)]:
+def _results(part: Part, on_fault: Callable[[InputError], object]) -> None:
+    with figures.progress_shown():
         try:
-            _draw_tab(scenario, tabs[opened])
+            part(state.on_screen())
         except InputError as error:
-            figures.explain(error)
+            on_fault(error)
+
+
+def _open_tab(tab: Tab) -> None:
+    _results(partial(_draw_tab, tab), figures.explain)
+    state.write_link(links.to_query(state.on_screen()))
 
 
 def split() -> tuple[st.delta_generator.DeltaGenerator, ...]:
@@ -65,12 +69,13 @@ def draw_page(title: str, scenario: Scenario, controls: Part, answer: Part, tabs
     with left, st.container(gap="xsmall"):
         st.title(title, anchor=False)
         controls(scenario)
-    with right, figures.progress_shown(left):
-        try:
-            answer(scenario)
-        except InputError as error:
-            st.warning(escape_markdown(str(error)))
-        _draw_tabs(scenario, tabs, opened)
+    with right:
+        widgets.live(partial(_results, answer, lambda error: st.warning(escape_markdown(str(error)))))
+        keys, choose = {tab.label: key for key, tab in tabs.items()}, widgets.setter("tab")
+        chosen = widgets.mirror("tab", tabs[opened].label, lambda label: choose(keys.get(label, "")))
+        # Only the open tab is computed.
+        with st.tabs(list(keys), **chosen)[list(tabs).index(opened)]:
+            widgets.live(partial(_open_tab, tabs[opened]))
         with st.container(horizontal=True):
             download_popover(scenario, tabs[opened].charts)
             add_step_popover(scenario, tabs[opened].charts)

@@ -1,8 +1,7 @@
 """One user's scenarios, kept in step with the address bar."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -126,9 +125,8 @@ def _follow(query: Query, only: str | None, usual: str) -> str:
     return key
 
 
-@contextmanager
-def showing(page: str, *, only: str | None = None, usual: str | None = None) -> Iterator[Scenario | None]:
-    """The scenario for this run of a page: of its `only` data set, or else of `usual` or the current one."""
+def open_page(page: str, *, only: str | None = None, usual: str | None = None) -> Scenario | None:
+    """The scenario for a page: of its `only` data set, or else of `usual` or the current one."""
     user = session()
     key = only or usual or user.current
     if query := opened_link(page):
@@ -137,5 +135,11 @@ def showing(page: str, *, only: str | None = None, usual: str | None = None) -> 
     if key != catalogue.SIMULATED:
         user.current = key
     scenario = user.scenario_for(key)
-    yield scenario
-    write_link(links.to_query(scenario) if scenario else user.awaiting_table or {"v": [links.VERSION], "data": [OWN]})
+    if scenario is None:
+        write_link(user.awaiting_table or {"v": [links.VERSION], "data": [OWN]})
+    return scenario
+
+
+def on_screen() -> Scenario:
+    user = session()
+    return user.scenarios[user.active]

@@ -38,17 +38,24 @@ def _chart(course: Course, step: Step) -> None:
     chart, scenario = (
         (step.revealed.chart, course.live_scenario(step)) if revealed else (step.start.chart, step.start.scenario)
     )
-    figures.show(chart, scenario, PRESENTER_ZOOM if course.presenting else 1)
+    with figures.progress_shown():
+        figures.show(chart, scenario, PRESENTER_ZOOM if course.presenting else 1)
     if scenario.pins:
         st.caption(f":violet[Pinned for comparison: {escape_markdown(scenario.pins[-1].name)}]")
     if revealed and step.controls:
-        course.hand_controls_to(step)
-        # A preset can swap a prior's family, and take its sliders away.
-        offered = controls_for(scenario)
-        with st.container(horizontal=True, gap="medium"):
-            for name in step.controls:
-                if name in offered:
-                    _control(scenario, name, offered[name])
+        _controls(course, step)
+    state.write_link(course.link(step))
+
+
+def _controls(course: Course, step: Step) -> None:
+    course.hand_controls_to(step)
+    scenario = course.live_scenario(step)
+    # A preset can swap a prior's family, and take its sliders away.
+    offered = controls_for(scenario)
+    with st.container(horizontal=True, gap="medium"):
+        for name in step.controls:
+            if name in offered:
+                _control(scenario, name, offered[name])
 
 
 def _lettered(words: Words) -> list[str]:
@@ -101,7 +108,7 @@ def draw_step(course: Course, step: Step) -> st.delta_generator.DeltaGenerator:
     """Returns the column of text, for whatever should follow it."""
     words, revealed = Words.of(step), course.is_revealed(step)
     left, right = st.columns([2, 3], gap="medium" if course.presenting else "large")
-    with left, figures.progress_shown(left):
+    with left:
         st.header(escape_markdown(step.title), anchor=False)
         # On the projector the answer takes the introduction's place, so that nothing needs scrolling.
         if step.text and not (course.presenting and revealed and step.choices):
@@ -110,6 +117,6 @@ def draw_step(course: Course, step: Step) -> st.delta_generator.DeltaGenerator:
             (_ask_class if course.presenting else _ask_student)(course, step, words)
         if revealed and step.after:
             st.markdown(words.after.markdown)
-    with right, figures.progress_shown(right):
-        _chart(course, step)
+    with right:
+        widgets.live(lambda: _chart(course, step))
     return left

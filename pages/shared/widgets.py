@@ -12,14 +12,27 @@ from shrinklab.settings import CONTROLS
 from shrinklab.text import setting
 
 Value = TypeVar("Value")
+_LIVE = "live"
 
 
-def _act(action: Callable[..., None], *arguments: Any) -> None:
-    state.session().touched = True
+@st.fragment(key=_LIVE)
+def live(draw: Callable[[], object]) -> None:
+    """A part of the page that follows the sliders. A slider's move redraws these parts and nothing else."""
+    draw()
+
+
+def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -> None:
+    """The callback of every control."""
+    user = state.session()
+    before = user.scenarios.get(user.active)
+    user.touched = True
     action(*arguments)
+    # Leaving or reaching a preset also changes the box that names it.
+    same_preset = before is None or before.preset == user.scenarios[before.dataset.key].preset
+    st.rerun(_LIVE if only_live and same_preset else "app")
 
 
-def mirror(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any]:
+def mirror(key: str, value: Any, choose: Callable[[Any], None], *, only_live: bool = False) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and call `choose` with a new one."""
     generations = state.session().generations
     current = f"{key}_{generations[key]}"
@@ -30,11 +43,11 @@ def mirror(key: str, value: Any, choose: Callable[[Any], None]) -> dict[str, Any
         current = f"{key}_{generations[key]}"
     if current not in st.session_state:
         st.session_state[current] = value
-    return {"key": current, "on_change": lambda: _act(choose, st.session_state[current])}
+    return {"key": current, "on_change": lambda: act(choose, st.session_state[current], only_live=only_live)}
 
 
 def button(label: str, action: Callable[[], None], **options: Any) -> None:
-    st.button(label, on_click=_act, args=(action,), **options)
+    st.button(label, on_click=act, args=(action,), **options)
 
 
 def scenario_button(label: str, update: Callable[[Scenario], Scenario], **options: Any) -> None:
@@ -58,9 +71,8 @@ def slider(
     """A value from a link may lie between the usual ones. It joins them until the slider moves."""
     options = _by_label(values if value in values else tuple(sorted((*values, value))))
     shown = next(text for text, each in options.items() if each == value)
-    st.select_slider(
-        label, list(options), help=help, **mirror(key, shown, lambda text: choose(options.get(text, value)))
-    )
+    arguments = mirror(key, shown, lambda text: choose(options.get(text, value)), only_live=True)
+    st.select_slider(label, list(options), help=help, **arguments)
 
 
 def select(
