@@ -1,7 +1,7 @@
 """The joint distribution of two units' true values in the normal models, before and after the data."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import contourpy
 import numpy as np
@@ -15,7 +15,9 @@ from shrinklab.priors import Normal, Priors
 
 CONTOUR_SHARES = (0.5, 0.8, 0.95)
 DRAWS = 500
-_LIGHTEST = 2e-5
+_LIGHTEST = 1e-4
+# Where sigma is known to this share of itself, one value of it draws the same picture as all of them.
+_SHARP_SIGMA = 0.04
 # In widths of the window. Mass that lies further out is spread too thinly to be inside a visible contour.
 _FURTHEST = 1e6
 
@@ -46,18 +48,16 @@ class Pair:
     def prior(cls, priors: Priors, scale: float) -> "Pair":
         mean = require_proper(priors)
         assert isinstance(mean, Normal)
-        log_spread, weights = Cells.of(priors.spread, scale, step=0.2).nodes()
-        kept = weights > _LIGHTEST
+        log_spread, weights = Cells.of(priors.spread, scale, step=0.25).nodes()
+        kept = weights > _LIGHTEST / 4
         spread = np.exp(np.clip(log_spread[kept], -200, 200))
         none = np.zeros_like(spread)
         return cls(weights[kept], none, np.sqrt(2) * spread, mean.mean + none, none, np.hypot(mean.sd, spread / 2**0.5))
 
     @classmethod
     def posterior(cls, posterior: NormalPosterior, units: Ints) -> "Pair":
-        # The grid resolves the posterior so well that every other line of it still draws a true picture.
-        rows, columns = np.nonzero(posterior.grid.live)
-        kept = (posterior.weights > _LIGHTEST) & (rows % 2 == 0) & (columns % 2 == 0)
-        given = posterior.model.given(posterior.nodes.log_spread[kept], posterior.nodes.second[kept])
+        weights, log_spread, log_sigma = _fewer_nodes(posterior)
+        given = posterior.model.given(log_spread, log_sigma)
         (means, variances), ((gap,), (gap_variance,)) = given.effect("theta", units), given.effect("difference", units)
         gap_sd = np.sqrt(np.maximum(gap_variance, 1e-300))
         # Written so that a spread far below rounding error in the thetas still gives no lean.
@@ -66,7 +66,6 @@ class Pair:
         lean = (own[0] - own[1] + shared) / (2 * gap_sd)
         middle_variance = variances.mean(axis=0) - gap_variance / 4
         middle_sd = np.sqrt(np.maximum(middle_variance - lean**2, 1e-12 * middle_variance))
-        weights = posterior.weights[kept]
         return cls(weights / weights.sum(), gap, gap_sd, means.mean(axis=0), lean, middle_sd)
 
     def marginals(self) -> NormalMixture:
@@ -74,6 +73,7 @@ class Pair:
         variances = (self.lean + sign * self.gap_sd) ** 2 + self.middle_sd**2
         return NormalMixture(self.weights, self.middle_mean + sign * self.gap_mean, variances)
 
+    @cached_property
     def _gaps_and_middles(self) -> tuple[Floats, Floats]:
         uniforms, z = _random_numbers()
         at = np.searchsorted(np.cumsum(self.weights), uniforms * self.weights.sum())
@@ -81,13 +81,13 @@ class Pair:
         return self.gap_mean[at] + self.gap_sd[at] * z[0], middle
 
     def draws(self) -> Floats:
-        gap, middle = self._gaps_and_middles()
+        gap, middle = self._gaps_and_middles
         return np.array([middle + gap / 2, middle - gap / 2])
 
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         """The outlines of the densest regions that hold each share, finest between `low` and `high`."""
         width = high - low
-        gaps, middles = self._gaps_and_middles()
+        gaps, middles = self._gaps_and_middles
         gap_edges, middle_edges = _edges(gaps, 0, 2 * width), _edges(middles, (low + high) / 2, width)
         gap, middle = ((edges[1:] + edges[:-1]) / 2 for edges in (gap_edges, middle_edges))
         gap_mass = np.diff(special.ndtr((gap_edges[:, None] - self.gap_mean) / self.gap_sd), axis=0) * self.weights
@@ -104,15 +104,27 @@ class Pair:
         order = np.argsort(-log_density, axis=None)
         mass = (heights * np.diff(middle_edges)).ravel()[order]
         enclosed = np.cumsum(mass) - mass / 2
+        levels = np.interp(CONTOUR_SHARES, enclosed, log_density.ravel()[order])
         tracer = contourpy.contour_generator(middle, gap, log_density, line_type="Separate")
         return {
-            share: [
-                np.asarray(line) @ np.array([[1, 1], [0.5, -0.5]])
-                for line in tracer.lines(float(np.interp(share, enclosed, log_density.ravel()[order])))
-            ]
-            for share in CONTOUR_SHARES
+            share: [np.asarray(line) @ np.array([[1, 1], [0.5, -0.5]]) for line in tracer.lines(level)]
+            for share, level in zip(CONTOUR_SHARES, levels, strict=True)
             if share < enclosed[-1]
         }
+
+
+def _fewer_nodes(posterior: NormalPosterior) -> tuple[Floats, Floats, Floats]:
+    """Weights, log(spread) and log(sigma). The grid is so fine that every other line still draws a true picture."""
+    grid, (spread_axis, sigma_axis) = posterior.grid, posterior.model.axes
+    log_spread, log_sigma = spread_axis.value(grid.first[::2]), sigma_axis.value(grid.second)
+    share = np.exp(grid.log_mass[::2] - grid.log_mass[::2].max())
+    of_sigma = share.sum(axis=0) / share.sum()
+    if of_sigma @ (log_sigma - of_sigma @ log_sigma) ** 2 < _SHARP_SIGMA**2:
+        share, log_sigma = share.sum(axis=1, keepdims=True), (of_sigma @ log_sigma)[None]
+    else:
+        share, log_sigma = share[:, ::2], log_sigma[::2]
+    rows, columns = np.nonzero(share > _LIGHTEST * share.sum())
+    return share[rows, columns], log_spread[rows], log_sigma[columns]
 
 
 def _edges(draws: Floats, centre: float, width: float) -> Floats:

@@ -90,7 +90,8 @@ class Course:
         given = {name: values[-1] for name, values in query.items() if values}
         self.present(given.get("present") == "1")
         self.building = given.get("build") == "1"
-        offered, key = self.offered(), given.get("lesson", self.key)
+        offered = self.offered()
+        key = given.get("lesson", self.key or next(iter(offered)))
         self.key, lesson = (key, offered.get(key)) if key in (*offered, OPENED, BUILT) else ("", None)
         if not isinstance(lesson, Lesson):
             return

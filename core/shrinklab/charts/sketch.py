@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from shrinklab.arrays import Real
+from shrinklab.charts import marks
 from shrinklab.charts.axes import Axis
 
 # Each keeps one colour everywhere. The last three are for things that have no colour of their own, such as chains.
@@ -20,19 +21,6 @@ Table: TypeAlias = Mapping[str, Any]
 
 LETTER_WIDTH = 6.6
 LONGEST_LABEL = 22
-# A canvas silently drops shapes with absurd coordinates, so marks stop this many axis lengths off the chart.
-_OVERHANG = 20
-
-_COLUMNS = {
-    "shapes": ("x", "y", "ink", "opacity", "series"),
-    "lines": ("x", "y", "ink", "opacity", "series", "width", "dash"),
-    "rules": ("x", "y", "x2", "y2", "ink", "opacity", "width", "dash"),
-    "heads": ("x", "y", "x2", "y2", "ink"),
-    "points": ("x", "y", "ink", "opacity", "size", "shape", "fill", "tip"),
-    "texts": ("x", "y", "ink", "text", "align", "dx", "dy", "bold"),
-    "cells": ("x", "y", "x2", "y2", "value", "cell", "tip"),
-}
-_WORDS = ("shape", "tip", "text", "align")
 
 
 @dataclass(frozen=True)
@@ -74,24 +62,16 @@ class Frame:
 @dataclass(frozen=True)
 class Figure:
     frame: Frame
-    marks: Mapping[str, pa.Table]
+    marks: Mapping[str, pa.RecordBatch]
     # Plain text that says what the chart shows now.
     sentence: str
     # Its figures, for people who cannot see it or want the digits.
-    table: pa.Table
+    table: pa.RecordBatch
 
     @cached_property
     def datasets(self) -> dict[str, bytes]:
         """As Arrow streams. Streamlit's "Show data" opens the first."""
-        return {name: _stream(table) for name, table in {"figures": self.table, **self.marks}.items()}
-
-
-def _stream(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    content: bytes = sink.getvalue().to_pybytes()
-    return content
+        return {name: marks.stream(table) for name, table in {"figures": self.table, **self.marks}.items()}
 
 
 def shorten(label: str) -> str:
@@ -108,7 +88,7 @@ class Sketch:
     """Collects marks, given in the axes' own values. Marks with a `frame` show only at that position of the handle."""
 
     frame: Frame
-    _parts: dict[str, list[tuple[int, dict[str, Any]]]] = field(default_factory=dict)
+    _parts: dict[str, list[marks.Part]] = field(default_factory=dict)
     _series: int = 0
     _taken: list[tuple[float, float, float]] = field(default_factory=list)
 
@@ -272,28 +252,9 @@ class Sketch:
         flat = {name: corner.ravel() for name, corner in corners.items()}
         self._add("cells", "data", None, **flat, cell=np.arange(len(tips)), tip=tips)
 
-    def _table(self, layer: str) -> pa.Table:
-        kind = layer.removeprefix("moving_")
-        parts, columns = self._parts.get(layer, []), {}
-        total = sum(count for count, _ in parts)
-        for name in _COLUMNS[kind] + ("frame",) * (kind != layer):
-            if name in _WORDS:
-                words = (part[name] if not isinstance(part[name], str) else [part[name]] * n for n, part in parts)
-                columns[name] = pa.array([word for some in words for word in some], pa.string())
-                continue
-            column, start = np.empty(total), 0
-            for count, part in parts:
-                column[start : start + count] = part[name]
-                start += count
-            if name[0] in "xy":
-                axis = self.frame.x if name[0] == "x" else self.frame.y
-                overhang = _OVERHANG * abs(axis.high - axis.low)
-                column.clip(min(axis.low, axis.high) - overhang, max(axis.low, axis.high) + overhang, out=column)
-            columns[name] = pa.Array.from_buffers(pa.float64(), total, [None, pa.py_buffer(column)])
-        return pa.Table.from_arrays(list(columns.values()), list(columns))
-
     def figure(self, sentence: str, table: Table) -> Figure:
         # The usual layers stay even when empty: losing one would make the browser rebuild the chart.
         extra = sorted(set(self._parts) - set(self.frame.layers))
         frame = replace(self.frame, layers=(*self.frame.layers, *extra)) if extra else self.frame
-        return Figure(frame, {layer: self._table(layer) for layer in frame.layers}, sentence, pa.table(dict(table)))
+        tables = {layer: marks.table(layer, self._parts.get(layer, []), frame.x, frame.y) for layer in frame.layers}
+        return Figure(frame, tables, sentence, pa.RecordBatch.from_pydict(table))
