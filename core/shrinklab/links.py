@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 from urllib.parse import urlencode
 
-from shrinklab import catalogue
 from shrinklab.dataset import OWN, Dataset, remembered
 from shrinklab.editing import from_rows, to_rows
 from shrinklab.errors import InputError
@@ -20,6 +19,7 @@ ROLES: tuple[Role, ...] = ("spread", "mean", "within")
 FIELDS = ("data", "rows", *ROLES, "pin", *CONTROLS)
 # Servers refuse much longer addresses, once these characters are percent-encoded.
 _LONGEST_ROWS = 2_000
+_MOST_ROWS = 500
 
 Fields: TypeAlias = Mapping[str, Sequence[str]]
 
@@ -89,14 +89,20 @@ def _read_rows(dataset: Dataset, text: str) -> Dataset:
     try:
         for item in json.loads(text[:_LONGEST_ROWS]):
             rows += original[item[0] - 1 : item[1]] if len(item) == 2 else [item]
+        if len(rows) > _MOST_ROWS:
+            raise InputError("There are too many.")
         return dataset.edited(from_rows(type(dataset.data), rows))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise InputError(f"These are not rows of the data. {error}") from None
 
 
+def _few_edits(dataset: Dataset) -> bool:
+    return len(dataset.data) <= _MOST_ROWS and len(_write_rows(dataset)) <= _LONGEST_ROWS
+
+
 def travels(dataset: Dataset) -> bool:
     """Whether a link can restore these data. A user's own never can, nor can very many edits."""
-    return dataset.key != OWN and (dataset.origin is None or len(_write_rows(dataset)) <= _LONGEST_ROWS)
+    return dataset.key != OWN and (dataset.origin is None or _few_edits(dataset))
 
 
 def to_fields(scenario: Scenario) -> dict[str, list[str]]:
@@ -117,11 +123,6 @@ def to_query(scenario: Scenario) -> dict[str, list[str]]:
 def address(page: str, scenario: Scenario) -> str:
     """Relative to the app's root."""
     return f"{page}?{urlencode(to_query(scenario), doseq=True)}"
-
-
-def named_dataset(fields: Fields) -> Dataset | None:
-    key = (fields.get("data") or [""])[-1]
-    return catalogue.load(key) if key in catalogue.KEYS else None
 
 
 def _apply(scenario: Scenario, name: str, text: str) -> Scenario:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from shrinklab.arrays import LOG_HUGE, Floats, exp_or_inf, log_sum_exp
-from shrinklab.data import Data, Groups, Proportions, Studies
+from shrinklab.data import Data, Proportions, Studies
 from shrinklab.errors import InputError
 from shrinklab.marginals.base import Distribution, Known
 from shrinklab.marginals.normal_mixture import NormalMixture
@@ -59,7 +59,10 @@ def draw_sets(data: Data, priors: Priors, spread_levels: Floats, random: np.rand
     drawn = {"mu": mu, "spread": exp_or_inf(log_spread), "log_spread": log_spread}
     if isinstance(data, Proportions):
         theta, trials = _thetas(mu, log_spread, effects), data.trials[:, None]
-        return drawn | {"theta": theta, "y": random.binomial(trials.astype(int), theta) / np.maximum(trials, 1)}
+        return drawn | {
+            "theta": theta,
+            "y": random.binomial(trials.astype(int), theta) / np.where(trials > 0, trials, np.nan),
+        }
     if isinstance(data, Studies):
         log_noise = np.log(data.se)[:, None]
     else:
@@ -84,7 +87,7 @@ def simulate_prior(
 ) -> pd.DataFrame:
     """Data sets that the priors expect, one to a row, with the real data's sizes or standard errors.
 
-    `y[i]` is the simulated estimate, group mean or observed proportion. `log_spread` stays exact where a vague
+    `y[i]` is the simulated estimate, group mean or observed proportion (NaN with no trials). `log_spread` stays exact where a vague
     prior's `spread` is too large or too small for a float.
     """
     priors = complete_priors(data, mean_prior, spread_prior, within_prior)
@@ -140,7 +143,7 @@ class Cells:
         return Cells(edges, np.interp(edges[:, None] + values, self.edges, self.below) @ weights)
 
 
-def prior_contrast(data: Studies | Groups, priors: Priors, scale: float, *, standardised: bool = False) -> Distribution:
+def prior_contrast(priors: Priors, scale: float, *, standardised: bool = False) -> Distribution:
     """The prior of the difference between any two units' true values; `standardised` divides it by sigma.
 
     Quantiles are good to three digits from a thousandth of `scale` to a million times it. Only the shape is of

@@ -34,7 +34,8 @@ def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -
 
 def mirror(key: str, value: Any, choose: Callable[[Any], None], *, only_live: bool = False) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and call `choose` with a new one."""
-    generations = state.session().generations
+    # Streamlit starts a widget afresh on each page, though its key's old value still shows.
+    generations, key = state.session().generations, f"{key}_{state.session().page}"
     current = f"{key}_{generations[key]}"
     if st.session_state.get(current, value) != value:
         # A value set from outside gets a new widget. The browser may yet report the old widget's value, which would

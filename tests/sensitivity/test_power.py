@@ -100,3 +100,9 @@ def test_a_power_that_makes_the_posterior_improper_gives_nan():
 def test_a_unit_without_trials_is_always_fully_shrunk():
     found = power_scaling(sl.Proportions([0, 3, 5], [0, 9, 9]), PRIORS[FEW_COUNTS], ["b[1]"])
     assert found.table.loc["b[1]", "verdict"] == "neither"
+
+
+def test_groups_that_are_mostly_single_observations_can_be_tempered():
+    groups = sl.Groups([1] * 9 + [2], range(10), [1] * 10)
+    found = power_scaling(groups, sl.fit(groups).priors)
+    assert np.isfinite(found.curves[["mean", "q2.5", "q97.5"]].to_numpy()).all()

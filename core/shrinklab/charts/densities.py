@@ -10,7 +10,7 @@ from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import Curve, curves_sketch
 from shrinklab.charts.sketch import Figure, Table
-from shrinklab.data import Groups, Proportions, Studies
+from shrinklab.data import Proportions, Studies
 from shrinklab.dataset import Dataset
 from shrinklab.defaults import scale_of
 from shrinklab.errors import InputError
@@ -148,9 +148,8 @@ def difference(scenario: Scenario, standardised: bool = False) -> Figure:
         return normal_posterior(posterior).contrast(*pair, standardised=standardised)
 
     found = estimate_of(pick(scenario.posterior), dataset.ratio)
-    assert isinstance(dataset.data, Studies | Groups)
     known = priors.spread.proper and (not standardised or bool(priors.within and priors.within.proper))
-    prior = prior_contrast(dataset.data, priors, dataset.scale.size, standardised=standardised) if known else None
+    prior = prior_contrast(priors, dataset.scale.size, standardised=standardised) if known else None
     name = "effect size" if standardised else "ratio" if dataset.ratio else "difference"
     title = "Is it large next to natural variation?" if standardised else "How far apart are the two?"
     curves = _curves(scenario, prior.cdf if prior else None, pick)

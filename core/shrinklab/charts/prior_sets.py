@@ -69,7 +69,7 @@ def prior_sets(scenario: Scenario) -> Figure:
     sketch.points(real, 0, "data", 60, hollow=True, tip=[dataset.data.labels[unit] for unit in units])
     sketch.margin("left", 0, "Real data", bold=True)
     sketch.margin("left", rows[0], "Simulated", ink="prior", bold=True)
-    sketch.rules(sets.min(axis=0), rows, sets.max(axis=0), rows, "prior", 1, opacity=0.5)
+    sketch.rules(np.fmin.reduce(sets), rows, np.fmax.reduce(sets), rows, "prior", 1, opacity=0.5)
     sketch.points(sets.ravel(), np.tile(rows, len(units)), "prior", 55, opacity=0.7)
     beyond = (sets < frame.x.low, sets > frame.x.high)
     for side, off in enumerate(beyond):
@@ -92,7 +92,7 @@ def prior_sets(scenario: Scenario) -> Figure:
     table = {
         "Common mean": drawn["mu"],
         "Spread": sds,
-        "Lowest": drawn["y"].min(axis=0),
-        "Highest": drawn["y"].max(axis=0),
+        "Lowest": np.fmin.reduce(drawn["y"]),
+        "Highest": np.fmax.reduce(drawn["y"]),
     }
     return sketch.figure(sentence + picked_note(dataset, units), table)

@@ -12,6 +12,7 @@ from shrinklab.editing import KINDS, from_rows
 from shrinklab.errors import InputError
 from shrinklab.lessons.lesson import MOST_CHOICES, MOST_STEPS, Choice, Lesson, Scene, Step, controls_for
 from shrinklab.lessons.prose import Words
+from shrinklab.tables.files import decoded
 from shrinklab.tables.limits import MAX_UNITS, MEGABYTE
 
 FORMAT = 1
@@ -140,10 +141,9 @@ def _step(table: object, tables: Mapping[str, Dataset]) -> Step:
 def _parse(content: bytes) -> Mapping[str, Any]:
     if len(content) > MOST_BYTES:
         raise InputError(f"The file is larger than {MOST_BYTES // MEGABYTE} MB, which is the limit for a lesson.")
+    text = decoded(content)
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("A lesson must be saved as UTF-8 text. Save it again with that encoding.") from None
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"The file is not valid TOML: {error}.") from None
 

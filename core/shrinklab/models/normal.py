@@ -103,7 +103,8 @@ class NormalModel(Model["NormalConditional"]):
         if isinstance(within, Fixed):
             sigmas.append(np.log(within.sd))
         elif self.within_squares > 0:
-            sigmas.append(math.log(self.within_squares / self.within_df) / 2)
+            # Tempering can take the degrees of freedom to zero or below.
+            sigmas.append(math.log(self.within_squares / max(self.within_df, 1)) / 2)
         noises = (self.log_noise.min(), math.log(self.largest_noise) / 2)
         marks: list[Real] = [sigma + noise for sigma in sigmas for noise in noises]
         if self.widest_offset > 0 or not marks:
@@ -116,19 +117,19 @@ class NormalModel(Model["NormalConditional"]):
         return NormalConditional(self, log_spread, second)
 
     def finite_moments(self, name: str) -> Any:
-        tails = self.tails
-        as_smaller_sd = 1 * (tails.both_large > 1) + (tails.both_large > 2)
-        as_spread, as_sigma = tails.finite_moments(1, 0), tails.finite_moments(0, 1)
-        as_mu = 2 if self.priors.mean.proper else np.minimum(as_spread, as_sigma)
+        tails, flat = self.tails, not self.priors.mean.proper
         match name:
+            case "mu" | "new" if flat:
+                return np.minimum(tails.finite_moments(1, 0), tails.finite_moments(0, 1))
             case "mu":
-                return as_mu
+                return 2
             case "new":
-                return np.minimum(as_mu, as_spread)
-            case "theta":
-                return as_smaller_sd if self.priors.mean.proper else as_sigma
-            case "difference":
-                return as_smaller_sd
+                return tails.finite_moments(1, 0)
+            case "theta" if flat:
+                return tails.finite_moments(0, 1)
+            case "theta" | "difference":
+                # These vary as much as the smaller of the two SDs.
+                return 1 * (tails.both_large > 1) + (tails.both_large > 2)
             case "effect_size":
                 return tails.finite_moments(0, -1)
         return super().finite_moments(name)
@@ -211,7 +212,7 @@ class NormalConditional(Conditional):
         )
         if proper := model.priors.mean.proper:
             deviance = deviance + _times_exp(self._gap**2, -self._log_gap_variance) + self._log_gap_variance
-        if model.within_df:
+        if model.within_df or model.within_squares:
             deviance = deviance + (
                 _times_exp(model.within_squares, -2 * self.second) + 2 * model.within_df * self.second
             )

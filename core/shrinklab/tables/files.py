@@ -14,14 +14,14 @@ from shrinklab.tables.workbook import workbook_cells
 _EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     # The library's taste for prose prefers Windows-1252 to valid UTF-8 in short tables. A sample of one character
     # gives it nothing to judge, so it takes the first encoding in which the whole file is valid.
     match = charset_normalizer.from_bytes(
         content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_EXCEL_ENCODINGS, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise InputError("The file is not text in a known encoding. Save it as CSV UTF-8 or as an xlsx workbook.")
+        raise InputError("The file is not text in a known encoding. Save it as UTF-8 (in Excel, “CSV UTF-8”).")
     return str(match)
 
 
@@ -37,6 +37,6 @@ def read_cells(content: bytes | str, choices: Choices, progress: Progress = lamb
             return workbook_cells(content, choices.sheet, progress)
         if content.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError("This is an old xls workbook, or one with a password. Save it as plain xlsx or as CSV.")
-        content = _decoded(content)
+        content = decoded(content)
     require_option("sheet", choices.sheet, ())
     return text_cells(content, choices.separator, progress)

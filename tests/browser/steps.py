@@ -1,0 +1,55 @@
+"""What a user does, and what they see."""
+
+import re
+
+from playwright.sync_api import expect
+
+# The share of a canvas that differs from its corner, which is background.
+_INKED = """canvas => {
+    const pixels = new Uint32Array(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer)
+    return pixels.filter(pixel => pixel != pixels[0]).length / pixels.length
+}"""
+
+
+def settle(page):
+    page.wait_for_timeout(350)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def headline(page):
+    return page.get_by_test_id("stMetricValue").first
+
+
+def chart(page, at=0):
+    canvas = page.locator("canvas.marks").nth(at)
+    expect(canvas).to_be_visible()
+    page.wait_for_function(f"canvas => ({_INKED})(canvas) > 0.02", arg=canvas.element_handle())
+    return canvas
+
+
+def picture(page, at=0):
+    return chart(page, at).evaluate("canvas => canvas.toDataURL()")
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).first.click()
+    return started.value.path()
+
+
+def upload(page, name, content):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+    settle(page)
+
+
+def address_has(page, text):
+    expect(page).to_have_url(re.compile(re.escape(text)))

@@ -1,0 +1,128 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.server import free_port, running
+from tests.browser.steps import address_has, chart, download, headline, picture, press, sees, settle, upload
+
+
+@pytest.mark.parametrize("address", ["aspirin", "birthweight", "explore", "sensitivity", "sampler", "simulation"])
+def test_controls_chart_and_answer_are_on_one_screen(visit, address):
+    page = visit(address)
+    for part in (chart(page), page.get_by_test_id("stSlider").last):
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= 768
+
+
+def test_a_phone_in_the_dark_needs_no_sideways_scrolling(visit):
+    page = visit("birthweight", viewport={"width": 390, "height": 800}, color_scheme="dark")
+    box = chart(page, 1).bounding_box()
+    assert 300 < box["width"] <= 390 - box["x"]
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_quick_key_presses_all_count_and_the_link_pins_and_pages_keep_them(visit):
+    page = visit("aspirin")
+    before = picture(page)
+    press(page, "Pin")
+    page.get_by_role("slider").first.focus()
+    for pause in (20, 250, 215, 260, 230, 20, 240, 220, 210, 20):
+        page.keyboard.press("ArrowRight")
+        page.wait_for_timeout(pause)
+    address_has(page, "spread=GammaOnPrecision+shape+0.1+rate+0.01")
+    sees(page, "from 1.37")
+    assert picture(page) != before
+    moved = headline(page).inner_text()
+    expect(headline(visit(page.url))).to_have_text(moved)
+    press(page, "Sensitivity", "link")
+    expect(page.get_by_test_id("stSliderThumbValue").first).to_have_text("0.1")
+    press(page, "Aspirin", "link")
+    expect(headline(page)).to_have_text(moved)
+    press(page, "Reset")
+    expect(page.get_by_test_id("stSliderThumbValue").first).to_have_text("0.01")
+    page.go_back()
+    expect(headline(page)).to_have_text(moved)
+
+
+def test_the_dial_moves_while_it_is_dragged_and_by_keyboard(visit):
+    page = visit("")
+    box, dial = chart(page).bounding_box(), page.get_by_role("slider")
+    seen = {picture(page)}
+    page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 150)
+    page.mouse.down()
+    for share in (0.5, 0.3, 0.01):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 150)
+        page.wait_for_timeout(100)
+        seen.add(picture(page))
+    page.mouse.up()
+    expect(dial).to_have_value("0")
+    dial.press("End")
+    page.wait_for_timeout(100)
+    assert len(seen | {picture(page)}) == 5
+
+
+def test_clicking_the_map_adopts_that_prior(visit):
+    page = visit("sensitivity?tab=map")
+    box = chart(page).bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 106, box["y"] + 48)
+    address_has(page, "spread=GammaOnPrecision+shape+100+rate+1000")
+    expect(page.get_by_test_id("stSliderThumbValue").first).to_have_text("100")
+
+
+def test_a_prior_in_words_becomes_the_prior(visit):
+    page = visit("sensitivity?tab=four_ways")
+    press(page, "State a prior in words")
+    sees(page, "Half-normal (scale 1.02)")
+    press(page, "Use this prior")
+    address_has(page, "spread=HalfNormal+scale+1.02")
+
+
+def test_dropping_a_trial_moves_the_others_and_goes_into_the_link(visit):
+    page = visit("aspirin?tab=data")
+    chart(page)
+    table = page.get_by_test_id("stDataFrame").bounding_box()
+    row = (table["height"] - 2) / 8
+    page.mouse.move(table["x"] + 15, table["y"] + 6.4 * row)
+    page.wait_for_timeout(200)
+    page.mouse.click(table["x"] + 15, table["y"] + 6.5 * row)
+    page.wait_for_timeout(200)
+    page.keyboard.press("Delete")
+    expect(headline(page)).to_have_text("2.46")
+    address_has(page, "rows=")
+    expect(headline(visit(page.url))).to_have_text("2.46")
+    press(page, "Restore the original data")
+    expect(headline(page)).to_have_text("1.37")
+
+
+def test_an_upload_is_shown_as_text_taken_away_and_seen_by_nobody_else(visit):
+    page = visit("explore?data=own")
+    upload(page, "mine.csv", "Study;yi;vi\r\n<b>é</b>;9,5;1\r\n*x* :smile: $a$;1,5;4\r\n=1+1;2;1\r\n".encode("cp1252"))
+    sees(page, "Read 3 studies")
+    press(page, "Shrinkage", "tab")
+    sees(page, "is pulled toward")
+    press(page, "Model", "tab")
+    press(page, "By size", "tab")
+    assert "*x* :smile: $a$" in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    press(page, "Download")
+    assert "'=1+1" in download(page, "Summary (CSV)").read_text(encoding="utf-8-sig")
+    assert "dnorm" in download(page, "JAGS").read_text(encoding="utf-8")
+    assert download(page, "Less data, more shrinkage").read_bytes().startswith(b"\x89PNG")
+    saved = download(page, "Handout")
+    handout = visit(saved.rename(saved.with_suffix(".html")).as_uri(), offline=True)
+    sees(handout, "<b>é</b>: true value")
+    assert handout.get_by_role("img").first.evaluate("image => image.naturalWidth") > 500
+    sees(visit(page.url), "links never carry data")
+
+
+def test_after_a_restart_a_reload_restores_the_scenario(visit):
+    port = free_port()
+    with running(port=port) as first:
+        page = visit(f"{first.url}/birthweight")
+        chart(page)
+        page.get_by_role("slider").first.press("End")
+        address_has(page, "shape+100")
+        settle(page)
+        moved = headline(page).inner_text()
+    with running(port=port):
+        page.reload()
+        expect(headline(page)).to_have_text(moved)
+    assert moved != "0.228"

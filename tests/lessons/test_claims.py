@@ -1,0 +1,239 @@
+"""Each lesson's marked answers, and the claims in its prose, are true of the computed results."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy import special
+
+import shrinklab as sl
+from shrinklab import charts, lab
+from shrinklab.dial import Dial, conditional_means
+from shrinklab.lessons.facts import look_up
+from shrinklab.lessons.library import built_in
+from shrinklab.lessons.prose import Words, glossary, terms_in
+from shrinklab.prior_simulation import prior_correlation
+
+LESSONS = built_in()
+STEPS = {(key, number): step for key, lesson in LESSONS.items() for number, step in enumerate(lesson.steps, 1)}
+
+
+class Seen:
+    """A step after its reveal."""
+
+    def __init__(self, step):
+        self.step, self.scenario = step, step.revealed.scenario
+
+    def __call__(self, name):
+        return look_up(name, self.scenario, self.step.start.scenario)().value
+
+    def under(self, name, **priors):
+        scenario = self.scenario
+        for role, prior in priors.items():
+            scenario = scenario.with_prior(role, prior)
+        return look_up(name, scenario, scenario)().value
+
+    def with_settings(self, name, **settings):
+        return look_up(name, self.scenario.with_settings(**settings), self.scenario)().value
+
+    def column(self, name):
+        return charts.figure(self.step.revealed.chart, self.scenario).table[name].to_numpy()
+
+    def width(self, name):
+        return self(f"{name}.high") - self(f"{name}.low")
+
+
+def gamma(e):
+    return sl.GammaOnPrecision(shape=e, rate=e)
+
+
+def at_zero_spread(s):
+    return conditional_means(s.scenario.dataset.data, s.scenario.priors, Dial(1), np.zeros(1), np.arange(6))
+
+
+# For each step: the start of its marked answer, and what must hold for that answer and the step's prose to be true.
+CLAIMS = {
+    ("pool-or-not", 1): (
+        "Somewhere between",
+        lambda s: [
+            s("raw[6].estimate") < s("theta[6].mean") < s("pooled.estimate"),
+            (s.scenario.dataset.data.estimate[:5] > 0).all() and s("raw[6].estimate") < 0,
+            s.scenario.dataset.data.se.argmin() == 5 and s.scenario.dataset.data.labels[5] == "AMIS",
+        ],
+    ),
+    ("pool-or-not", 2): (
+        "They would all become the same",
+        lambda s: [np.allclose(at_zero_spread(s), s("pooled.estimate"), atol=0.001)],
+    ),
+    ("pool-or-not", 3): ("Only loosely", lambda s: [s("spread.high") > 20 * s("spread.low")]),
+    ("pool-or-not", 4): (
+        None,
+        lambda s: [
+            s.under("b[6].mean", spread=sl.HalfNormal(scale=0.01)) > 0.99,
+            s.under("b[6].mean", spread=sl.HalfNormal(scale=1000)) > 0.2,
+        ],
+    ),
+    ("extremes", 1): (
+        "Very few",
+        lambda s: [
+            s.scenario.dataset.raw.estimate.argmax() == 35,
+            s("raw[36].size") < np.quantile(s.scenario.dataset.data.n, 0.2),
+        ],
+    ),
+    ("extremes", 2): (
+        "How much data",
+        lambda s: [
+            s("raw[70].high") < s("mu.mean") < s("raw[50].estimate") - 1,
+            (np.diff(s.column("Shrinkage b")[np.argsort(s.column("Size or standard error"))]) < 1e-12).all(),
+            s.with_settings("b[70].mean", keep=20) > s("b[70].mean"),
+        ],
+    ),
+    ("extremes", 3): (
+        "Blue Earth",
+        lambda s: [
+            s("raw[36].estimate") > s("raw[7].estimate"),
+            0 < s("theta[7].mean") - s("theta[36].mean") < s.width("theta[7]") / 4,
+            s.column("Shrunken estimate").std() < 0.6 * s.column("Raw estimate").std(),
+        ],
+    ),
+    ("extremes", 4): (
+        "Above zero",
+        lambda s: [
+            s("raw[1].estimate") == 0 < s("theta[1].mean") < s("mu.mean"),
+            (s.scenario.dataset.data.successes > 0).mean() > 0.5,
+        ],
+    ),
+    ("biased-but-better", 1): (
+        "The pulled averages",
+        lambda s: [s("batters.shrunken_error") < s("batters.raw_error") / 3],
+    ),
+    ("biased-but-better", 2): (
+        "Shrunken",
+        lambda s: [
+            s("worlds.error_ratio") < 0.7 < s.with_settings("worlds.error_ratio", true_spread=5),
+            lab.worlds_of(s.scenario).overall["bias_squared"].iloc[-1] > 0.05,
+        ],
+    ),
+    ("biased-but-better", 3): (
+        "It loses, but",
+        lambda s: [s("worlds.error_ratio") < 1 < s("worlds.extreme_error_ratio"), s("worlds.extreme_coverage") < 0.8],
+    ),
+    ("hyperprior", 1): ("It is probably high", lambda s: [s("prior.correlation") > 0.8]),
+    ("hyperprior", 2): (
+        "It would fall",
+        lambda s: [s("prior.correlation") < 0.05 < 0.8 < s("before.prior.correlation")],
+    ),
+    ("hyperprior", 3): (
+        "Hardly at all",
+        lambda s: [
+            abs(s("correlation")) < 0.1,
+            prior_correlation(s.scenario.priors) > 0.8,
+            s.with_settings("correlation", keep=2) > 0.4,
+        ],
+    ),
+    ("vague-priors", 1): ("Nearly all absurdly", lambda s: [s("prior.spread_above[1000]") > 0.95]),
+    ("vague-priors", 2): (
+        "It slides",
+        lambda s: [
+            s("before.prior.spread.shape") == 100 * s("prior.spread.shape"),
+            s("pinned.spread.median") == s("before.spread.median"),
+            s.under("spread.median", spread=gamma(1e-5)) < s("spread.median") < s("before.spread.median") / 2,
+        ],
+    ),
+    ("vague-priors", 3): (
+        "It widens",
+        lambda s: [
+            s.width("theta[1]") > 1.3 * s.width("before.theta[1]"),
+            abs(s.under("spread.median", spread=sl.HalfNormal(scale=200)) / s("spread.median") - 1) < 0.1,
+        ],
+    ),
+    ("vague-priors", 4): (
+        "Yes, a great deal",
+        lambda s: [
+            s("prior.spread.scale") == 10 * s("before.prior.spread.scale"),
+            s("spread.high") > 3 * s("pinned.spread.high"),
+        ],
+    ),
+    ("precision-and-rate", 1): (
+        "A wider one",
+        lambda s: [
+            s("prior.mean.precision") == s("before.prior.mean.sd"),
+            2.7 < s("prior.mean.sd") / s("before.prior.mean.sd") < 3,
+        ],
+    ),
+    ("precision-and-rate", 2): (
+        "Only a little",
+        lambda s: [
+            abs(s("difference.mean") / s("before.difference.mean") - 1) < 0.1,
+            s("pinned.difference.mean") == s("before.difference.mean"),
+        ],
+    ),
+    ("precision-and-rate", 3): (
+        "A spread nine times",
+        lambda s: [
+            s("prior.spread_median") / s("before.prior.spread_median") == pytest.approx(9),
+            s("spread.median") > 2 * s("pinned.spread.median"),
+        ],
+    ),
+    ("probable-or-large", 1): (
+        "It is much smaller",
+        lambda s: [s("difference.prob_positive") > 0.9, s("effect_size.high") < 0.4],
+    ),
+    ("probable-or-large", 2): ("Hardly better", lambda s: [special.ndtr(s("effect_size.high") / 2) < 0.6]),
+    ("probable-or-large", 3): ("Lower", lambda s: [s("new.prob_positive") < s("mu.prob_positive") - 0.05]),
+    ("probable-or-large", 4): (
+        None,
+        lambda s: [
+            s.under("new.sd", spread=sl.HalfNormal(scale=0.01)) / s.under("mu.sd", spread=sl.HalfNormal(scale=0.01))
+            < 1.01
+        ],
+    ),
+    ("robust", 1): (
+        "By less than one",
+        lambda s: [np.ptp(s.column("Value")) < 0.01, s.column("Setting")[-1] == 1000 * s.column("Setting")[0]],
+    ),
+    ("robust", 2): ("No: it moves", lambda s: [np.ptp(s.column("Value")) > 0.1]),
+    ("robust", 3): (
+        "Yes, if it is narrow",
+        lambda s: [
+            s.column("Value")[0] < s.scenario.settings.threshold == 0.9 < s("mu.prob_positive"),
+            abs(s("mu.prob_positive") - 0.95) < 0.005,
+        ],
+    ),
+    ("robust", 4): (
+        "Leaving out AMIS",
+        lambda s: [
+            s("without[6].mean") - s("mu.mean")
+            > 4 * np.ptp([s.under("mu.mean", spread=gamma(e)) for e in (0.001, 0.01, 0.1, 1)])
+        ],
+    ),
+}
+
+
+def test_every_step_of_all_eight_lessons_has_its_claims_checked():
+    assert len(LESSONS) == 8 and set(CLAIMS) == set(STEPS)
+
+
+@pytest.mark.parametrize("place", STEPS, ids=str)
+def test_claims(place):
+    step, (answer, claims) = STEPS[place], CLAIMS[place]
+    marked = [words.plain for words, choice in zip(Words.of(step).choices, step.choices, strict=True) if choice.correct]
+    assert [text.startswith(answer) for text in marked] == [True] * bool(answer)
+    assert all(claims(Seen(step))), claims(Seen(step))
+
+
+@pytest.mark.parametrize("place", STEPS, ids=str)
+def test_prose_is_filled_in_and_holds_no_typed_result(place):
+    step = STEPS[place]
+    assert len({choice.feedback for choice in step.choices} - {""}) == len(step.choices)
+    for prose in Words.of(step):
+        assert not re.search(r"[{}]|\[\[|undefined", prose.plain)
+        # What is left are definitions, a decision threshold, and the limit that a figure is asked about.
+        typed = re.findall(r"(?<![a-z])\d[\d.,]*%?", re.sub(r"\{.*?\}", "", prose.source))
+        assert {figure.rstrip(".,") for figure in typed} <= {"0", "1", "95%", "90%", "0.95", "1970", "1,000"}
+    assert all(charts.figure(scene.chart, scene.scenario).sentence for scene in (step.start, step.revealed))
+
+
+def test_every_term_in_the_glossary_is_explained_and_most_are_used():
+    used = {term for step in STEPS.values() for prose in Words.of(step) for term in terms_in(prose.source)}
+    assert len(set(glossary()) - used) <= 3

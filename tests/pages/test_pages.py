@@ -1,0 +1,160 @@
+from urllib.parse import parse_qs
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from shrinklab import catalogue
+from shrinklab.paths import APP
+
+MODEL_TABS = ["shrinkage", "dial", "mean", "prior", "sizes", "pair", "difference", "data", "model", "numbers"]
+TABS = {
+    "aspirin": [*MODEL_TABS, "textbook"],
+    "birthweight": [*MODEL_TABS, "hierarchy", "textbook"],
+    "sensitivity": ["overview", "compare", "sweep", "map", "four_ways", "influence"],
+    "sampler": ["chains", "table", "steps", "funnel"],
+    "simulation": ["one", "many", "sizes", "extremes", "spreads", "batters"],
+}
+
+
+def visit(page, query="", app=None):
+    app = app or AppTest.from_file(APP / "pages" / "navigation.py", default_timeout=60).run()
+    app.switch_page(f"{page}.py")
+    app.query_params = parse_qs(query)
+    return settled(app)
+
+
+def settled(widget):
+    app = widget.run()
+    assert not app.exception, app.exception
+    return app
+
+
+def words(app):
+    parts = [*app.markdown, *app.caption, *app.info, *app.warning, *app.error, *app.success]
+    return " ".join(part.value for part in parts).replace("\\", "").replace("\u2060", "")
+
+
+def figures(app):
+    return [metric.value for metric in app.metric]
+
+
+def press(app, label):
+    return settled(next(button for button in app.button if button.label == label).click())
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if label in widget.label)
+
+
+@pytest.mark.parametrize(("page", "tab"), [(page, tab) for page, tabs in TABS.items() for tab in tabs])
+def test_every_tab_draws_something(page, tab):
+    app = visit(page, f"tab={tab}&pin=spread+HalfNormal+scale+1")
+    assert app.get("vega_lite_chart") or app.dataframe or "is drawn from" in words(app)
+    assert not app.info
+
+
+@pytest.mark.parametrize("key", catalogue.ENTRIES)
+def test_explore_offers_every_data_set_with_its_source(key):
+    app = visit("explore")
+    assert "Rubin" in words(app)
+    app = settled(labelled(app.selectbox, "Data").select(catalogue.ENTRIES[key]["title"]))
+    assert catalogue.ENTRIES[key]["source"] in words(app) and len(app.get("vega_lite_chart")) == 2
+
+
+def test_the_textbook_pages_open_on_the_textbook_answers():
+    assert figures(visit("aspirin"))[:2] == ["1.37", "94.8%"]
+    births = visit("birthweight")
+    assert figures(births)[:2] == ["0.228", "94.6%"]
+    assert figures(settled(labelled(births.selectbox, "Preset").select("The text's prose")))[:2] == ["0.216", "93.7%"]
+    assert figures(settled(labelled(births.selectbox, "Preset").select("Non-hierarchical")))[:2] == ["0.213", "96.2%"]
+
+
+def test_a_slider_changes_the_answer_and_the_link_and_reset_undoes_it():
+    app = visit("aspirin")
+    app = settled(app.select_slider[0].set_value("1"))
+    moved = figures(app)
+    assert moved[0] != "1.37" and labelled(app.selectbox, "Preset").value is None
+    assert figures(visit("aspirin", "spread=GammaOnPrecision+shape+1+rate+0.01")) == moved
+    assert "GammaOnPrecision shape 1 rate 0.01" in str(app.query_params["spread"])
+    app = press(app, "Reset")
+    assert figures(app)[0] == "1.37" and app.select_slider[0].value == "0.01"
+
+
+def test_junk_in_a_link_gives_the_defaults():
+    assert figures(visit("aspirin", "data=x&spread=%00&mean=Normal+sd+1&tab=zzz&keep=-1&v=9&pin=1"))[0] == "1.37"
+    assert "step 1 of" in words(visit("lessons", "lesson=../x&step=99&answers=zz9"))
+
+
+def test_a_value_between_the_sliders_steps_is_kept():
+    assert visit("aspirin", "spread=HalfNormal+scale+1.2345").select_slider[0].value == "1.2345"
+
+
+def test_priors_and_pins_follow_the_user_between_pages():
+    app = press(visit("birthweight"), "Pin")
+    app = settled(app.select_slider[0].set_value("4"))
+    moved = figures(app)
+    assert "from 0.228" in app.metric[0].delta
+    for page in ("sensitivity", "sampler", "simulation", "lessons", "explore", "birthweight"):
+        app = visit(page, app=app)
+        if page in ("sensitivity", "explore", "birthweight"):
+            assert app.select_slider[0].value == "4" and "Pinned:" in words(app), page
+    assert figures(app) == moved
+
+
+def test_two_users_share_nothing():
+    first = visit("aspirin")
+    settled(press(first, "Pin").select_slider[0].set_value("100"))
+    second = visit("aspirin")
+    assert figures(second)[0] == "1.37" and "Pinned:" not in words(second)
+
+
+def test_an_improper_posterior_is_explained_and_the_controls_remain():
+    app = visit("explore", "data=aspirin&rows=[[1,2]]&mean=Flat&spread=Flat")
+    assert "improper" in words(app) and labelled(app.selectbox, "Preset")
+
+
+def test_the_sampler_offers_other_data_for_proportions():
+    app = visit("sampler", "data=baseball")
+    assert "proportions" in words(app)
+    assert press(app, "Eight schools").get("vega_lite_chart")
+
+
+@pytest.mark.parametrize(("preset", "other"), [("Centred sticks", "non-centred"), ("Non-centred sticks", "centred")])
+def test_each_funnel_preset_sticks_in_one_form_only(preset, other):
+    app = press(visit("sampler", "tab=funnel"), preset)
+    assert "is stuck" in words(app)
+    assert "is stuck" not in words(settled(app.radio[0].set_value(other)))
+
+
+@pytest.mark.parametrize("page", ["explore", "sensitivity", "sampler"])
+def test_a_link_made_from_an_upload_says_that_the_file_is_needed(page):
+    app = visit(page, "data=own&spread=HalfNormal+scale+7")
+    assert "links never carry data" in words(app) and not app.get("vega_lite_chart")
+
+
+def paste(app, text):
+    if not app.text_area:
+        app = settled(app.button_group[0].set_value("Paste"))
+    return settled(app.text_area[0].set_value(text))
+
+
+def test_a_pasted_table_gets_the_links_priors_and_keeps_them_through_a_fault():
+    app = paste(visit("explore", "data=own&spread=HalfNormal+scale+7"), "study,estimate,se\nSecret,1,1\nB,3,2\nC,0,1")
+    good = figures(app)
+    assert good and app.select_slider[0].value == "7" and "Secret" not in str(app.query_params)
+    app = paste(app, "study,estimate,se\nSecret,1,0\nB,3,2\nC,0,1")
+    assert app.error and not app.metric and "Secret" in app.text_area[0].value
+    app = paste(app, "study,estimate,se\nSecret,1,1\nB,3,2\nC,0,1")
+    assert figures(app) == good
+    assert "Secret" in words(visit("sensitivity", "data=own&tab=four_ways", app)) + str(
+        labelled(app.selectbox, "Unit").options
+    )
+
+
+def test_a_lessons_answer_is_hidden_until_the_reveal_and_a_link_returns_to_it():
+    app = visit("lessons")
+    assert "hierarchical model" not in words(app)
+    app = press(settled(app.radio[0].set_value(0)), "Reveal")
+    assert "That ignores a clue" in words(app)
+    assert "1a" in str(app.query_params["answers"])
+    assert "That ignores a clue" in words(visit("lessons", "lesson=pool-or-not&step=1&answers=1a"))

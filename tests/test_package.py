@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+import pytest
+
+from shrinklab import catalogue
+from shrinklab.priors import SPREAD_FAMILIES
+from shrinklab.ranges import slider_values, starting_prior
+from shrinklab.text import escape_markdown, number, percent
+
+
+def test_importing_the_library_loads_no_dashboard():
+    check = "import sys, shrinklab; print(sorted({'streamlit', 'altair', 'scipy.stats'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize("key", catalogue.ENTRIES)
+def test_every_preset_and_starting_prior_lies_on_its_sliders(key):
+    dataset = catalogue.load(key)
+    priors = [pair for preset in dataset.presets.values() for pair in preset.by_role().items()]
+    priors += [("spread", starting_prior(dataset, "spread", family)) for family in SPREAD_FAMILIES]
+    for role, prior in priors:
+        for name, value in prior.values().items():
+            values = slider_values(dataset, role, type(prior), name)
+            assert values[0] <= value <= values[-1]
+            assert value in values or prior not in dataset.default_priors.by_role().values()
+
+
+def test_numbers_never_claim_false_certainty_or_hide_a_difference():
+    assert (percent(0.99999), percent(1e-9), percent(0.948)) == ("over 99.9%", "under 0.1%", "94.8%")
+    assert number(1_000_000.123, resolution=0.1) == "1,000,000.12"
+    assert (number(float("inf")), number(-2.5e-9)) == ("∞", "−2.50 × 10⁻⁹")
+
+
+def test_markdown_is_escaped():
+    assert escape_markdown("*x* <b>\n$y$") == r"\*x\* \<b\> \$y\$"
