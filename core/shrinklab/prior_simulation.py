@@ -87,8 +87,8 @@ def simulate_prior(
 ) -> pd.DataFrame:
     """Data sets that the priors expect, one to a row, with the real data's sizes or standard errors.
 
-    `y[i]` is the simulated estimate, group mean or observed proportion (NaN with no trials). `log_spread` stays exact where a vague
-    prior's `spread` is too large or too small for a float.
+    `y[i]` is the simulated estimate, group mean or observed proportion (NaN with no trials). `log_spread` stays
+    exact where a vague prior's `spread` is too large or too small for a float.
     """
     priors = complete_priors(data, mean_prior, spread_prior, within_prior)
     check_priors(data, priors)

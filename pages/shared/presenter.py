@@ -15,6 +15,11 @@ html { font-size: clamp(16px, 1.5vw, 30px) !important }
 [data-testid="stHeader"], .st-key-clicker { display: none }
 [data-testid="stMainBlockContainer"] { padding: 0.5rem 1.5rem 0 }
 </style>"""
+# A dragged slider keeps the focus, and would take the clicker's next press as a move of its own.
+_RELEASE_SLIDERS = """<script>
+document.onpointerup = () => setTimeout(() => document.querySelector(".st-key-clicker")
+    && document.activeElement.type == "range" && document.activeElement.blur())
+</script>"""
 
 
 def present(course: Course, lesson: Lesson) -> None:
@@ -22,7 +27,7 @@ def present(course: Course, lesson: Lesson) -> None:
     waiting = not course.is_revealed(step)
     forward = partial(course.reveal, None) if waiting else partial(course.go_to, course.number + 1)
     back = partial(course.go_to, course.number - 1)
-    st.html(_STYLE)
+    st.html(_STYLE + _RELEASE_SLIDERS, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
         st.caption(f"Step {course.number} of {len(lesson.steps)}")
         small = {"size": "small", "type": "tertiary"}

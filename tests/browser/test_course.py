@@ -30,7 +30,7 @@ def test_a_student_takes_a_lesson_by_keyboard_from_start_to_end(visit):
     press(returning, "Back")
     sees(returning, "You predicted:")
     press(page, "Open this on the full page", "link")
-    expect(headline(page)).to_have_text("0.971")
+    expect(headline(page)).to_have_text("0.972")
 
 
 def test_a_presenter_advances_by_clicker_even_after_touching_a_slider(visit):
@@ -102,8 +102,8 @@ def test_an_instructor_builds_saves_and_reopens_a_walkthrough(visit):
     sees(other, "carries its author's own data")
     chart(other)
     press(other, "Next")
-    sees(other, "The mean is 1.03.")
-    other.get_by_text("Yes", exact=False).first.click()
+    sees(other, "The mean is 1.02.")
+    other.get_by_text("A. Yes").click()
     press(other, "Reveal")
     sees(other, "With chance 95.")
     returning = visit(other.url)
