@@ -1,7 +1,6 @@
 """The entry point: `streamlit run app.py`."""
 
 import gc
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -23,8 +22,6 @@ async def prepared(_: st.App) -> AsyncIterator[None]:
     threadpool_limits(1)
     # What is loaded now stays for good, so the collector need not pause the class to look through it again.
     gc.freeze()
-    # A long simulation must hand over to other students' slider moves sooner than Python's usual 5 ms.
-    sys.setswitchinterval(0.001)
     yield
 
 

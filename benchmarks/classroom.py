@@ -58,7 +58,7 @@ async def hold_class(server: Server, size: int, lesson: Callable[[], Awaitable[o
             while not over.is_set():
                 record.moves.append(await me.move(chance))
                 await asyncio.sleep(max(0, chance.uniform(2, 3) - record.moves[-1]))
-            record.errors += me.errors
+            record.errors += me.errors if me.charts_drawn else [f"/{me.page} drew no chart"]
 
     async with asyncio.TaskGroup() as group:
         for number in range(size):
@@ -101,10 +101,10 @@ async def heavy_neighbours(server: Server) -> None:
         took: list[float] = []
 
         async def job(address: str = address, took: list[float] = took) -> None:
-            await asyncio.sleep(3)
+            await asyncio.sleep(2.5)
             async with student(server, address) as heavy:
                 took.append(await heavy.rerun() + (await heavy.upload(largest) if "own" in address else 0))
-                assert not heavy.errors, heavy.errors
+                assert heavy.charts_drawn and not heavy.errors, heavy.errors
 
         record = await hold_class(server, 30, job, seed=len(rows))
         rows.append({"one student runs": name, "which takes, s": took[0], **record.row()})

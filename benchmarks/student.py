@@ -27,6 +27,7 @@ class Student:
     query: str
     # By id, in page order: each widget's kind, its message and its fragment.
     _widgets: dict[str, tuple[str, Any, str]] = field(default_factory=dict)
+    charts_drawn: int = 0
     errors: list[str] = field(default_factory=list)
     _page_hash: str = ""
     _states: dict[str, WidgetState] = field(default_factory=dict)
@@ -77,6 +78,8 @@ class Student:
                 kind = element.WhichOneof("type")
                 if kind == "exception":
                     self.errors.append(f"/{self.page}?{self.query}: {element.exception.message}")
+                elif kind == "vega_lite_chart":
+                    self.charts_drawn += 1
                 elif kind in ("slider", "file_uploader"):
                     self._widgets[getattr(element, kind).id] = (kind, getattr(element, kind), reply.delta.fragment_id)
         return False

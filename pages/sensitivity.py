@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 
 from pages.shared import layout, state, widgets
+from pages.shared.answer import show_answer
 from pages.shared.layout import Tab
 from pages.shared.prior_controls import dataset_select, prior_controls
 from pages.shared.prior_in_words import prior_in_words
 from pages.shared.watch_controls import watch_controls
 from shrinklab.charts.influence import power_scaled
 from shrinklab.report.comparison import common_pins, comparison_table
-from shrinklab.report.headline import answer
 from shrinklab.scenario import LONGEST_PIN_NAME, MOST_PINS, Pin, Scenario
 from shrinklab.text import escape_markdown, sentence_case
 from shrinklab.watching import watched_unit
@@ -97,6 +97,6 @@ else:
         "Does the prior matter?",
         scenario,
         controls,
-        lambda now: st.markdown(escape_markdown(answer(now))),
+        show_answer,
         TABS,
     )

@@ -4,7 +4,7 @@ import pytest
 import shrinklab as sl
 from shrinklab import catalogue
 from shrinklab.dial import Dial, conditional_means
-from shrinklab.pairs import CONTOUR_SHARES, Pair
+from shrinklab.pairs import Pair
 
 
 def share_inside(outlines, points):
@@ -39,7 +39,7 @@ def test_contours_hold_their_shares_of_exact_draws(dataset, priors):
         ),
     ):
         contours = pair.contours(*dataset.extent)
-        assert tuple(contours) == CONTOUR_SHARES
+        assert tuple(contours) == (0.5, 0.8, 0.95)
         for share, outlines in contours.items():
             assert share_inside(outlines, draws[names].to_numpy().T) == pytest.approx(share, abs=0.025)
 

@@ -160,6 +160,11 @@ class Dataset:
         """The question is how two groups differ, not what their common mean is."""
         return isinstance(self.data, Groups) and len(self.data) == 2
 
+    @property
+    def has_sign(self) -> bool:
+        """Whether it is natural to ask if the main result is above zero."""
+        return self.compares_two or isinstance(self.data, Studies)
+
     def symbol(self, row: str) -> str:
         """A row of `summary()` as this data set's text writes it."""
         quantity, bracket, unit = row.partition("[")

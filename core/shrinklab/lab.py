@@ -10,6 +10,7 @@ from shrinklab.priors import Beta, HalfNormal, Priors
 from shrinklab.scenario import Scenario
 from shrinklab.settings import FORMS
 from shrinklab.simulation import Design
+from shrinklab.simulation.many import SPREADS
 
 REPEATS = 300
 
@@ -87,7 +88,8 @@ def _across(_: Dataset, design: Design, priors: Priors, worlds: int) -> pd.DataF
 
 def spreads_of(scenario: Scenario) -> tuple[pd.DataFrame, int]:
     """Results as the true spread varies, and the number of worlds at each spread."""
-    worlds, design = scenario.settings.worlds // 10 * 2, scenario.settings.with_values(true_spread=1).design
+    design = scenario.settings.with_values(true_spread=1).design
+    worlds = min(scenario.settings.worlds // 10 * 2, simulation.most_worlds(design, len(SPREADS)))
     return _across(scenario.dataset, design, scenario.priors, worlds), worlds
 
 

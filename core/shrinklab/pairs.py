@@ -3,23 +3,24 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-import contourpy
 import numpy as np
 from scipy import special
 
+from shrinklab import contours
 from shrinklab.arrays import Floats, Ints
 from shrinklab.marginals.normal_mixture import NormalMixture
 from shrinklab.posterior.normal import NormalPosterior
 from shrinklab.prior_simulation import Cells, require_proper
 from shrinklab.priors import Normal, Priors
 
-CONTOUR_SHARES = (0.5, 0.8, 0.95)
 DRAWS = 500
 _LIGHTEST = 1e-4
 # Where sigma is known to this share of itself, one value of it draws the same picture as all of them.
 _SHARP_SIGMA = 0.04
 # In widths of the window. Mass that lies further out is spread too thinly to be inside a visible contour.
 _FURTHEST = 1e6
+# From (midpoint, gap) to the two values.
+_TO_VALUES = np.array([[1, 1], [0.5, -0.5]])
 
 
 @cache
@@ -91,26 +92,19 @@ class Pair:
         gap_edges, middle_edges = _edges(gaps, 0, 2 * width), _edges(middles, (low + high) / 2, width)
         gap, middle = ((edges[1:] + edges[:-1]) / 2 for edges in (gap_edges, middle_edges))
         gap_mass = np.diff(special.ndtr((gap_edges[:, None] - self.gap_mean) / self.gap_sd), axis=0) * self.weights
-        centres = self.middle_mean + self.lean * np.clip((gap[:, None] - self.gap_mean) / self.gap_sd, -5, 5)
-        # No component may be so narrow that it slips between the points.
-        sds = np.maximum(self.middle_sd, np.diff(middle_edges)[:, None] / 3)
+        # In units of the window. No component may be so narrow that it slips between the points.
+        sds = np.clip(self.middle_sd, np.diff(middle_edges)[:, None] / 3, _FURTHEST**2 * width) / width
+        scores = ((middle[:, None] - self.middle_mean) / (width * sds)).astype(np.float32)
         if self.lean.any():
-            scores = (middle[:, None] - centres[:, None]) / sds
-            heights = np.einsum("gmk,gk->gm", np.exp(np.maximum(-scores * scores / 2, -40)) / sds, gap_mass)
-        else:
-            heights = gap_mass @ (np.exp(-(((middle[:, None] - self.middle_mean) / sds) ** 2) / 2) / sds).T
-        heights /= np.sqrt(2 * np.pi)
-        log_density = np.log(heights / np.diff(gap_edges)[:, None] + 1e-300)
-        order = np.argsort(-log_density, axis=None)
-        mass = (heights * np.diff(middle_edges)).ravel()[order]
-        enclosed = np.cumsum(mass) - mass / 2
-        levels = np.interp(CONTOUR_SHARES, enclosed, log_density.ravel()[order])
-        tracer = contourpy.contour_generator(middle, gap, log_density, line_type="Separate")
-        return {
-            share: [np.asarray(line) @ np.array([[1, 1], [0.5, -0.5]]) for line in tracer.lines(level)]
-            for share, level in zip(CONTOUR_SHARES, levels, strict=True)
-            if share < enclosed[-1]
-        }
+            leaning = self.lean / width * np.clip((gap[:, None] - self.gap_mean) / self.gap_sd, -5, 5)
+            # Single precision halves the cost of the largest array on a slider's path.
+            scores = scores - leaning.astype(np.float32)[:, None] / sds.astype(np.float32)
+        bells = np.exp(np.minimum(np.abs(scores), 9) ** 2 / -2) / sds.astype(np.float32)
+        heights = (bells @ gap_mass.astype(np.float32)[..., None])[..., 0] / (width * np.sqrt(2 * np.pi))
+        regions = contours.densest_regions(
+            middle, gap, heights / np.diff(gap_edges)[:, None], heights * np.diff(middle_edges)
+        )
+        return {share: [line @ _TO_VALUES for line in lines] for share, lines in regions.items()}
 
 
 def _fewer_nodes(posterior: NormalPosterior) -> tuple[Floats, Floats, Floats]:
@@ -135,6 +129,6 @@ def _edges(draws: Floats, centre: float, width: float) -> Floats:
     core = max(min(upper - lower, width / 4), 1e-6 * width) / 2
     ends = np.arcsinh((np.array([low, high]) - median) * 1.5 / core) + np.array([-0.3, 0.3])
     edges: Floats = (
-        centre + median + core * np.sinh(np.linspace(ends[0], ends[1], max(48, int(4 * (ends[1] - ends[0])))))
+        centre + median + core * np.sinh(np.linspace(ends[0], ends[1], max(44, int(3 * (ends[1] - ends[0])))))
     )
     return edges

@@ -25,7 +25,7 @@ def main_row(dataset: Dataset) -> str:
 def quantities(dataset: Dataset) -> dict[str, str]:
     """The conclusions on offer, by name. The first is the default."""
     data, offered = dataset.data, {}
-    if dataset.compares_two or isinstance(data, Studies):
+    if dataset.has_sign:
         subject = "difference" if dataset.compares_two else "mean"
         offered["probability"] = f"Chance the {subject} is above {null_value(dataset)}"
     offered |= {"mu": "Common mean", "spread": f"{sentence_case(dataset.spread_name)} (median)"}

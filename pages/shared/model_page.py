@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.shared import figures, layout, widgets
+from pages.shared.answer import show_answer
 from pages.shared.editor import data_editor
 from pages.shared.layout import Part, Tab
 from pages.shared.prior_controls import prior_controls
@@ -10,28 +11,9 @@ from shrinklab.catalogue import NON_HIERARCHICAL, TEXTBOOKS
 from shrinklab.data import Groups, Proportions
 from shrinklab.dataset import Dataset
 from shrinklab.report import tables, textbook
-from shrinklab.report.headline import answer, headlines
 from shrinklab.report.statement import model_table
 from shrinklab.scenario import Scenario
 from shrinklab.text import escape_markdown
-
-
-def _answer(scenario: Scenario) -> None:
-    now = headlines(scenario.shown, scenario.priors)
-    pinned = headlines(scenario.shown, scenario.ghost.priors) if scenario.ghost else [None] * len(now)
-    with st.container(horizontal=True):
-        for figure, before in zip(now, pinned, strict=True):
-            st.metric(
-                figure.label,
-                figure.text,
-                figure.change_from(before) if before else None,
-                delta_color="violet",
-                delta_arrow="off",
-                delta_description=None if before else figure.detail,
-            )
-    st.markdown(escape_markdown(answer(scenario)))
-    if scenario.dataset.remarks and scenario.settings.tab not in ("", "table"):
-        st.caption(escape_markdown(" ".join(scenario.dataset.remarks)))
 
 
 def _numbers(scenario: Scenario) -> None:
@@ -111,4 +93,4 @@ def model_tabs(dataset: Dataset) -> dict[str, Tab]:
 
 
 def model_page(title: str, scenario: Scenario, controls: Part = prior_controls, **leading_tabs: Tab) -> None:
-    layout.draw_page(title, scenario, controls, _answer, leading_tabs | model_tabs(scenario.dataset))
+    layout.draw_page(title, scenario, controls, show_answer, leading_tabs | model_tabs(scenario.dataset))

@@ -110,12 +110,12 @@ def _pin_buttons(scenario: Scenario) -> None:
         widgets.scenario_button(
             "Pin", Scenario.pinned, help="Keep this result on the charts while you try other priors."
         )
-        if scenario.pins:
-            widgets.scenario_button(
-                "Unpin", lambda now: replace(now, pins=now.pins[:-1]), help="Remove the latest pin."
-            )
         widgets.scenario_button("Reset", Scenario.reset)
         preset_select(scenario, label_visibility="collapsed")
+    if scenario.pins:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.markdown(f":violet[**Pinned:** {escape_markdown(scenario.pins[-1].name)}]", width="stretch")
+            widgets.scenario_button("Unpin", lambda now: replace(now, pins=now.pins[:-1]), size="small")
 
 
 def prior_controls(scenario: Scenario) -> None:
@@ -124,7 +124,7 @@ def prior_controls(scenario: Scenario) -> None:
     prior_sliders(scenario)
     if dataset.can_thin:
         widgets.setting_control(scenario, "keep")
-    notes = [f":violet[**Pinned:** {escape_markdown(scenario.pins[-1].name)}.]"] if scenario.pins else []
+    notes = []
     if dataset.origin:
         notes.append("**These data have been edited.**")
     if dataset.key not in catalogue.TEXTBOOKS and not isinstance(dataset.data, Proportions):

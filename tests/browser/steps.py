@@ -26,7 +26,7 @@ def sees(page, text):
 
 
 def headline(page):
-    return page.get_by_test_id("stMetricValue").first
+    return page.get_by_role("heading", level=2).first
 
 
 def chart(page, at=0):

@@ -30,7 +30,7 @@ def test_a_student_takes_a_lesson_by_keyboard_from_start_to_end(visit):
     press(returning, "Back")
     sees(returning, "You predicted:")
     press(page, "Open this on the full page", "link")
-    expect(headline(page)).to_have_text("0.972")
+    expect(headline(page)).to_contain_text("about 0.972 ")
 
 
 def test_a_presenter_advances_by_clicker_even_after_touching_a_slider(visit):

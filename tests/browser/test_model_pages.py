@@ -29,7 +29,7 @@ def test_quick_key_presses_all_count_and_the_link_pins_and_pages_keep_them(visit
         page.keyboard.press("ArrowRight")
         page.wait_for_timeout(pause)
     address_has(page, "spread=GammaOnPrecision+shape+0.1+rate+0.01")
-    sees(page, "from 1.37")
+    sees(page, "1.37 →")
     assert picture(page) != before
     moved = headline(page).inner_text()
     expect(headline(visit(page.url))).to_have_text(moved)
@@ -86,11 +86,11 @@ def test_dropping_a_trial_moves_the_others_and_goes_into_the_link(visit):
     page.mouse.click(table["x"] + 15, table["y"] + 6.5 * row)
     page.wait_for_timeout(200)
     page.keyboard.press("Delete")
-    expect(headline(page)).to_have_text("2.46")
+    expect(headline(page)).to_contain_text("about 2.46 ")
     address_has(page, "rows=")
-    expect(headline(visit(page.url))).to_have_text("2.46")
+    expect(headline(visit(page.url))).to_contain_text("about 2.46 ")
     press(page, "Restore the original data")
-    expect(headline(page)).to_have_text("1.37")
+    expect(headline(page)).to_contain_text("about 1.37 ")
 
 
 def test_an_upload_is_shown_as_text_taken_away_and_seen_by_nobody_else(visit):
@@ -125,4 +125,4 @@ def test_after_a_restart_a_reload_restores_the_scenario(visit):
     with running(port=port):
         page.reload()
         expect(headline(page)).to_have_text(moved)
-    assert moved != "0.228"
+    assert "0.228" not in moved

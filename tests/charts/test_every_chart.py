@@ -15,7 +15,7 @@ from shrinklab.dataset import Dataset
 from shrinklab.priors import SPREAD_FAMILIES
 from shrinklab.ranges import slider_values, starting_prior
 from shrinklab.report.comparison import comparison_table
-from shrinklab.report.headline import answer, headlines
+from shrinklab.report.headline import answer, changes_since_pin
 from shrinklab.report.statement import model_table
 from shrinklab.report.tables import classical, written_summary
 from shrinklab.scenario import Scenario
@@ -64,7 +64,7 @@ def check(scenario, *pages):
 
 def check_words(scenario):
     shown, priors = scenario.shown, scenario.priors
-    words = [answer(scenario), *(f"{each.text} {each.detail}" for each in headlines(shown, priors))]
+    words = [*answer(scenario), changes_since_pin(scenario)]
     assert not NOT_A_NUMBER.search(" ".join(words)), (priors, words)
     for table in (written_summary(shown, priors), model_table(scenario), classical(shown)):
         assert not re.search(r"\b(nan|inf)\b", table.to_csv())
@@ -125,5 +125,7 @@ def test_the_simulation_at_its_controls_ends(seed):
         name: chance.choice(CONTROLS[name].options[:: len(CONTROLS[name].options) - 1])
         for name in ("units", "true_spread", "noise", "imbalance", "batter_scale")
     }
-    scenario = Scenario.default(dataset).with_settings(**ends, worlds=100, shape=CONTROLS["shape"].options[seed % 4])
+    scenario = Scenario.default(dataset).with_settings(
+        **ends, worlds=5000 if seed == 0 else 100, shape=CONTROLS["shape"].options[seed % 4]
+    )
     assert check(scenario, "simulation") == names_on(scenario, "simulation")

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import parse_qs
 
 import pytest
@@ -35,7 +36,9 @@ def words(app):
 
 
 def figures(app):
-    return [metric.value for metric in app.metric]
+    """The numbers in the answer's first line."""
+    line = re.search(r"## :blue\[(.*)\]\n", words(app))
+    return re.findall(r"(?:is|about) (−?[\d.]*\d%?)", line[1]) if line else []
 
 
 def press(app, label):
@@ -93,7 +96,7 @@ def test_priors_and_pins_follow_the_user_between_pages():
     app = press(visit("birthweight"), "Pin")
     app = settled(app.select_slider[0].set_value("4"))
     moved = figures(app)
-    assert "from 0.228" in app.metric[0].delta
+    assert "0.228 →" in words(app)
     for page in ("sensitivity", "sampler", "simulation", "lessons", "explore", "birthweight"):
         app = visit(page, app=app)
         if page in ("sensitivity", "explore", "birthweight"):
@@ -143,7 +146,7 @@ def test_a_pasted_table_gets_the_links_priors_and_keeps_them_through_a_fault():
     good = figures(app)
     assert good and app.select_slider[0].value == "7" and "Secret" not in str(app.query_params)
     app = paste(app, "study,estimate,se\nSecret,1,0\nB,3,2\nC,0,1")
-    assert app.error and not app.metric and "Secret" in app.text_area[0].value
+    assert app.error and not figures(app) and "Secret" in app.text_area[0].value
     app = paste(app, "study,estimate,se\nSecret,1,1\nB,3,2\nC,0,1")
     assert figures(app) == good
     assert "Secret" in words(visit("sensitivity", "data=own&tab=four_ways", app)) + str(

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from shrinklab import contours
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import EDGES
 from shrinklab.charts.densities import normal_posterior
 from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
 from shrinklab.data import Proportions
-from shrinklab.pairs import CONTOUR_SHARES, DRAWS, Pair
+from shrinklab.pairs import DRAWS, Pair
 from shrinklab.posterior import Posterior
 from shrinklab.posterior.base import generator
 from shrinklab.prior_simulation import draw_sets, prior_correlation, require_proper
@@ -56,7 +57,7 @@ def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
 
 def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: str, correlation: float) -> Figure:
     inside = (np.abs(sketch.frame.x.share(cloud) - 0.5) <= 0.5).all(axis=0)
-    sketch.points(cloud[0, inside], cloud[1, inside], ink, 13, opacity=0.4)
+    sketch.dots(cloud[0, inside], cloud[1, inside], ink)
     mark_sample_means(sketch, scenario)
     smooth = not isinstance(scenario.shown.data, Proportions)
     if math.isnan(correlation):
@@ -65,7 +66,7 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: s
         figure = f"{correlation:z.3f}" if smooth else f"about {correlation:z.1f}"
         sentence = f"{when}, the correlation of the two is {figure.replace('-', '−')}."
     if smooth:
-        *inner, outer = (f"{share:.0%}" for share in CONTOUR_SHARES)
+        *inner, outer = (f"{share:.0%}" for share in contours.SHARES)
         sentence += f" Contours hold {', '.join(inner)} and {outer}."
     if (off := 1 - inside.mean()) > 0.01:
         sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."

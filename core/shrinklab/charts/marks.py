@@ -16,6 +16,7 @@ _NUMBERS = {
     "lines": ("x", "y", "ink", "opacity", "series", "width", "dash"),
     "rules": ("x", "y", "x2", "y2", "ink", "opacity", "width", "dash"),
     "heads": ("x", "y", "x2", "y2", "ink"),
+    "dots": ("x", "y", "ink"),
     "points": ("x", "y", "ink", "opacity", "size", "fill"),
     "texts": ("x", "y", "ink", "dx", "dy", "bold"),
     "cells": ("x", "y", "x2", "y2", "value", "cell"),

@@ -1,9 +1,8 @@
 """One conclusion over two settings of the prior."""
 
-import contourpy
 import numpy as np
 
-from shrinklab import progress, sensitivity
+from shrinklab import contours, progress, sensitivity
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.sketch import Figure, Frame, Legend, Sketch
@@ -62,12 +61,9 @@ def prior_map(scenario: Scenario) -> Figure:
         for column, value in zip(columns, line, strict=True)
     ]
     sketch.cells(_edges(x, frame.x), _edges(y, frame.y), coloured, tips)
-    tracer = contourpy.contour_generator(
-        frame.x.share(x.values), frame.y.share(y.values), np.where(known, values, np.nan), line_type="Separate"
-    )
-    for line in tracer.lines(watch.fitted_threshold):
-        across, up = np.asarray(line).T
-        sketch.line(frame.x.at(across), frame.y.at(up), "red", 3)
+    grid = frame.x.share(x.values), frame.y.share(y.values)
+    for line in contours.outlines(*grid, np.where(known, values, np.nan), np.array([watch.fitted_threshold]))[0]:
+        sketch.line(frame.x.at(line[:, 0]), frame.y.at(line[:, 1]), "red", 3)
     sketch.points(
         x.hyperparameter.value(scenario.priors), y.hyperparameter.value(scenario.priors), "prior", 260, shape="cross"
     )

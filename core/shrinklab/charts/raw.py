@@ -27,7 +27,7 @@ def observations(scenario: Scenario) -> Figure:
     random = np.random.default_rng(0)
     drawn = np.flatnonzero(row_of[codes] >= 0)
     dots = random.permutation(drawn)[:_MOST_DOTS]
-    sketch.points(values[dots], row_of[codes[dots]] + random.uniform(-0.32, 0.32, len(dots)), "data", 14, opacity=0.4)
+    sketch.dots(values[dots], row_of[codes[dots]] + random.uniform(-0.32, 0.32, len(dots)), "data")
     sketch.rules(data.mean[units], rows - 0.42, data.mean[units], rows + 0.42, "red", 3)
     sketch.margin("left", rows, labels)
     sketch.key(("● One observation", "data"), ("| Group mean", "red"))

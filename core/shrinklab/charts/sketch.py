@@ -165,6 +165,10 @@ class Sketch:
         style = {"size": size, "shape": shape, "fill": not hollow, "opacity": opacity, "tip": tip}
         self._add("points", ink, frame, x=x, y=y, **style)
 
+    def dots(self, x: ArrayLike, y: ArrayLike, ink: Ink) -> None:
+        """A cloud. With no style of their own, hundreds of these are quick to send and to paint."""
+        self._add("dots", ink, None, x=x, y=y)
+
     def intervals(self, estimates: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.5, **style: Any) -> None:
         """`estimates` holds centres, lower ends and upper ends. A triangle at the edge marks whatever goes past it."""
         centre, low, high = np.asarray(estimates, dtype=float).reshape(3, -1)

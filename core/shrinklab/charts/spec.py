@@ -12,7 +12,7 @@ from shrinklab.charts.sketch import INKS, Frame, Handle
 THEME_COLOURS = ("gray", "orange", "blue", "violet", "green", "red", "yellow")
 CLICKED_CELL = "clicked"
 _FONT = 13
-_PAINT_ORDER = ("cells", "shapes", "lines", "rules", "heads", "points", "halos", "texts")
+_PAINT_ORDER = ("cells", "shapes", "dots", "lines", "rules", "heads", "points", "halos", "texts")
 # A triangle whose tip stops short of the point that it marks.
 _ARROWHEAD = "M0,1.1L0.8,3L-0.8,3Z"
 _DRAGGING = "pointerdown, [pointerdown, window:pointerup] > window:pointermove, touchmove!"
@@ -38,6 +38,8 @@ def _mark(kind: str, zoom: float) -> Any:
             across, up = "scale('x', datum.x) - scale('x', datum.x2)", "scale('y', datum.y2) - scale('y', datum.y)"
             angle = _from(f"atan2({across}, {up}) * 180 / PI")
             return chart.mark_point(shape=_ARROWHEAD, filled=True, size=70 * zoom**2, angle=angle, opacity=1, clip=True)
+        case "dots":
+            return chart.mark_circle(size=15 * zoom**2, opacity=0.45, clip=True)
         case "points":
             return chart.mark_point(
                 size=_from(f"datum.size * {zoom**2}"),

@@ -2,16 +2,14 @@
 
 import math
 
-import contourpy
 import numpy as np
 
-from shrinklab import gibbs, lab
+from shrinklab import contours, gibbs, lab
 from shrinklab.arrays import Floats, exp_or_inf
 from shrinklab.charts import axes
 from shrinklab.charts.chains import CHAIN_INKS, node_axis
 from shrinklab.charts.sketch import Figure, Frame, Sketch
 from shrinklab.dataset import Dataset, remembered
-from shrinklab.pairs import CONTOUR_SHARES
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario
 from shrinklab.text import number, rough_percent
@@ -26,11 +24,8 @@ _GRID = np.linspace(-0.15, 1.15, 110)
 def _contours(dataset: Dataset, priors: Priors, x: axes.Axis, y: axes.Axis) -> list[Floats]:
     mu, log_spread = x.at(_GRID), np.log(y.at(_GRID))
     density = gibbs.joint_density(dataset.data, priors, mu, log_spread)
-    heights = np.sort(density, axis=None)[::-1]
-    enclosed = np.cumsum(heights) * (mu[1] - mu[0]) * (log_spread[1] - log_spread[0])
-    tracer = contourpy.contour_generator(_GRID, _GRID, density, line_type="Separate")
-    levels = (float(np.interp(share, enclosed, heights)) for share in CONTOUR_SHARES if share < enclosed[-1])
-    return [np.asarray(line) for level in levels for line in tracer.lines(level)]
+    mass = density * (mu[1] - mu[0]) * (log_spread[1] - log_spread[0])
+    return [line for lines in contours.densest_regions(_GRID, _GRID, density, mass).values() for line in lines]
 
 
 def _ground(scenario: Scenario, title: str, alt: str) -> Sketch:
@@ -51,7 +46,7 @@ def funnel(scenario: Scenario) -> Figure:
     mu, spread = chains["mu"], chains["spread"]
     every = math.ceil(mu.size / _MOST_DOTS)
     for across, up, ink in zip(mu, spread, CHAIN_INKS, strict=False):
-        sketch.points(across[::every], up[::every], ink, 14, opacity=0.5)
+        sketch.dots(across[::every], up[::every], ink)
     sketch.key(("━ Exact contours", "posterior"), ("● Draws, a colour for each chain", "data"))
     neck = scenario.posterior["spread"].quantile(0.25)
     shares = (spread <= neck).mean(axis=1)

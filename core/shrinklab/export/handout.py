@@ -9,7 +9,7 @@ import pandas as pd
 from shrinklab import charts
 from shrinklab.errors import InputError
 from shrinklab.export.images import svg
-from shrinklab.report.headline import answer
+from shrinklab.report.headline import answer, changes_since_pin
 from shrinklab.report.statement import model_table
 from shrinklab.report.tables import written_summary
 from shrinklab.scenario import Scenario
@@ -42,14 +42,15 @@ def _table(table: pd.DataFrame) -> str:
 
 
 def handout(scenario: Scenario, chart_names: Sequence[str]) -> str:
-    dataset = scenario.shown
+    dataset, (finding, doubt) = scenario.shown, answer(scenario)
     summary = written_summary(dataset, scenario.priors, _MOST_ROWS)
     notes = [
         dataset.source and f"Data: {dataset.source}.",
         scenario.dataset.origin and "The data have been edited.",
         dataset.is_thinned and f"Only {scenario.settings.keep}% of the sample is used.",
         dataset.ratio and "The table is in logs of ratios.",
-        scenario.ghost and f"Pinned for comparison: {scenario.pins[-1].name}.",
+        scenario.ghost
+        and f"Pinned for comparison: {scenario.pins[-1].name}. Since then: {changes_since_pin(scenario)}.",
         len(summary) == _MOST_ROWS and f"The table stops at {_MOST_ROWS} rows; the summary CSV has them all.",
     ]
     return f"""<!doctype html>
@@ -60,7 +61,7 @@ def handout(scenario: Scenario, chart_names: Sequence[str]) -> str:
 <style>{_STYLE}</style>
 <h1>{escape(dataset.title)}</h1>
 <p>{escape(dataset.story)}</p>
-<p><strong>{escape(answer(scenario))}</strong></p>
+<p><strong>{escape(finding)}</strong> {escape(doubt)}</p>
 {"".join(_figure(name, scenario) for name in chart_names)}
 <h2>The model</h2>
 {_table(model_table(scenario))}

@@ -35,7 +35,7 @@ def comparison_table(scenario: Scenario) -> pd.DataFrame:
     for name, priors in compared_priors(scenario).items():
         row = {"Prior": name}
         try:
-            row |= {each.label.removesuffix(" (median)"): each.text for each in headlines(dataset, priors)}
+            row |= {each.label: each.text for each in headlines(dataset, priors)}
             row["Evidence ratio"] = _evidence_ratio(dataset.fit(priors).log_evidence - scenario.posterior.log_evidence)
         except InputError:
             row["Evidence ratio"] = "no proper posterior"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shrinklab.data import Studies
+from shrinklab.arrays import Floats
 from shrinklab.dataset import Dataset, remembered
-from shrinklab.priors import Fixed, Priors
+from shrinklab.priors import Priors
 from shrinklab.report.estimates import estimate, null_value
 from shrinklab.scenario import Scenario
 from shrinklab.text import number, percent, sentence_case
@@ -17,53 +17,62 @@ class Headline:
     label: str
     value: float
     text: str
-    detail: str
     is_share: bool = False
 
     def change_from(self, pinned: "Headline") -> str:
         change = self.value - pinned.value if self.value != pinned.value else 0.0
         size = f"{100 * abs(change):.1f} points" if self.is_share else number(abs(change), 2)
-        return f"{'−' if change < 0 else '+'}{size} from {pinned.text}" if self.text != pinned.text else "no change"
+        if self.text == pinned.text:
+            return f"still {self.text}"
+        return f"{pinned.text} → {self.text} ({'−' if change < 0 else '+'}{size})"
 
 
 @remembered(48)
-def shrinkage(dataset: Dataset, priors: Priors) -> np.typing.NDArray[np.floating]:
+def shrinkage(dataset: Dataset, priors: Priors) -> Floats:
     return dataset.fit(priors).shrinkage
 
 
 def _of_row(dataset: Dataset, priors: Priors, name: str, label: str) -> Headline:
     found = estimate(dataset, priors, name)
-    detail = "fixed by the prior" if found.low == found.high else f"95%: {found.interval}"
-    return Headline(label, float(np.exp(min(found.centre, 700))) if found.ratio else found.centre, str(found), detail)
+    return Headline(label, float(np.exp(min(found.centre, 700))) if found.ratio else found.centre, str(found))
 
 
 @remembered(48)
 def headlines(dataset: Dataset, priors: Priors) -> tuple[Headline, ...]:
-    median = "" if isinstance(priors.spread, Fixed) else " (median)"
-    spread = _of_row(dataset, priors, "spread", sentence_case(dataset.spread_name) + median)
+    spread = _of_row(dataset, priors, "spread", sentence_case(dataset.spread_name))
     b = shrinkage(dataset, priors)
-    pull = Headline("Average shrinkage", b.mean(), f"{b.mean():.0%}", f"from {b.min():.0%} to {b.max():.0%}", True)
+    pull = Headline("Average shrinkage", b.mean(), f"{b.mean():.0%}", True)
     name, label = ("difference", "Difference") if dataset.compares_two else ("mu", "Common mean")
     main = _of_row(dataset, priors, name, label)
-    if dataset.compares_two or isinstance(dataset.data, Studies):
-        chance = estimate(dataset, priors, name).prob_positive
-        second = Headline(f"Chance it is above {null_value(dataset)}", chance, percent(chance), "given the data", True)
-    else:
-        second = _of_row(dataset, priors, "new", f"A new {dataset.noun}")
-    return main, second, spread, pull
+    if not dataset.has_sign:
+        return main, spread, pull
+    chance = estimate(dataset, priors, name).prob_positive
+    return main, Headline(f"Chance above {null_value(dataset)}", chance, percent(chance), True), spread, pull
 
 
-def answer(scenario: Scenario) -> str:
+def answer(scenario: Scenario) -> tuple[str, str]:
+    """The finding in a line, and then how sure it is."""
     dataset, priors = scenario.shown, scenario.priors
-    units = f" {dataset.units}" if dataset.units else ""
+    main, *chance, spread, pull = headlines(dataset, priors)
+    value = f"{main.text} {dataset.units}".strip()
+    likely = "".join(f" The chance that it is above {null_value(dataset)} is {each.text}." for each in chance)
     if dataset.compares_two:
-        gap, (first, second) = estimate(dataset, priors, "difference"), dataset.data.labels
-        return (
-            f"The true mean for “{first}” minus that for “{second}” is about {gap}{units} (95% interval "
-            f"{gap.interval}). The chance that “{first}” has the higher mean is {percent(gap.prob_positive)}."
-        )
-    mu, new = estimate(dataset, priors, "mu"), estimate(dataset, priors, "new")
-    words = f"The {dataset.nouns}' common mean, mu, is about {mu}{units} (95% interval {mu.interval})"
-    if isinstance(dataset.data, Studies):
-        words += f", and the chance that it is above {null_value(dataset)} is {percent(mu.prob_positive)}"
-    return f"{words}. For a new {dataset.noun}'s true value, the 95% interval is {new.interval}."
+        (first, second), gap = dataset.data.labels, estimate(dataset, priors, "difference")
+        finding = f"The difference is about {value}.{likely}"
+        doubt = f"That is the true mean for “{first}” minus that for “{second}”. Its 95% interval is {gap.interval}."
+    else:
+        mu, new = estimate(dataset, priors, "mu"), estimate(dataset, priors, "new")
+        finding = f"The common mean is about {value}.{likely}"
+        doubt = f"The 95% interval is {mu.interval} for that mean, mu, and {new.interval} for a new {dataset.noun}."
+    pooling = f"The {dataset.spread_name} is about {spread.text}, and the average shrinkage is {pull.text}."
+    return finding, f"{doubt} {pooling}"
+
+
+def changes_since_pin(scenario: Scenario) -> str:
+    """Empty if nothing is pinned."""
+    if not scenario.ghost:
+        return ""
+    pairs = zip(
+        *(headlines(scenario.shown, priors) for priors in (scenario.priors, scenario.ghost.priors)), strict=True
+    )
+    return " · ".join(f"{now.label[0].lower()}{now.label[1:]}: {now.change_from(pinned)}" for now, pinned in pairs)

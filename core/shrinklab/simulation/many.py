@@ -23,7 +23,7 @@ MOST_SPREADS = 25
 _FEWEST_WORLDS = 20
 _BANDS = 4
 # As multiples of the noise.
-_SPREADS = (0, 0.25, 0.5, 1, 1.5, 2, 3)
+SPREADS = (0, 0.25, 0.5, 1, 1.5, 2, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def across_spreads(
     progress: Progress = None,
 ) -> pd.DataFrame:
     """`Comparison.overall` for each true `spread` in the same worlds; by default from 0 to 3 times the noise."""
-    spreads = [multiple * design.noise for multiple in _SPREADS] if spreads is None else list(spreads)
+    spreads = [multiple * design.noise for multiple in SPREADS] if spreads is None else list(spreads)
     require_whole("The number of spreads", len(spreads), 1, MOST_SPREADS)
     _check(worlds, most_worlds(design, len(spreads)), level)
     designs = [replace(design, spread=spread) for spread in spreads]
