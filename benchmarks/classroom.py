@@ -81,7 +81,7 @@ async def naive_median() -> float:
 
 async def class_sizes(server: Server, goal: float) -> None:
     rows = []
-    for size in range(100, _MOST_STUDENTS + 1, 25):
+    for size in range(100, _MOST_STUDENTS + 1, 15):
         record = await hold_class(server, size, lambda: asyncio.sleep(_SECONDS))
         rows.append({"students": size, **record.row()})
         if record.percentile(95) >= goal or record.errors:
@@ -90,7 +90,7 @@ async def class_sizes(server: Server, goal: float) -> None:
 
 
 async def heavy_neighbours(server: Server) -> None:
-    largest = inputs.csv("groups", MAX_UNITS, rows=MAX_ROWS)
+    largest = inputs.csv("groups", MAX_UNITS, rows=MAX_ROWS - 1)
     jobs = {
         "the largest upload": "explore?data=own",
         "the longest simulation": "simulation?tab=spreads&units=100&worlds=5000",

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages.shared import state
+from pages.shared.turns import turn
 from shrinklab.scenario import Scenario
 from shrinklab.settings import CONTROLS
 from shrinklab.text import setting
@@ -18,7 +19,8 @@ _LIVE = "live"
 @st.fragment(key=_LIVE)
 def live(draw: Callable[[], object]) -> None:
     """A part of the page that follows the sliders. A slider's move redraws these parts and nothing else."""
-    draw()
+    with turn():
+        draw()
 
 
 def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -> None:
