@@ -43,37 +43,43 @@ def ending(now: Course, lesson: Lesson, following: str | None) -> None:
     step = lesson.steps[-1]
     scenario = now.live_scenario(step)
     page = f"{charts.page_of(step.revealed.chart, scenario.dataset)}.py"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if following:
-            widgets.button("Next lesson", partial(now.open, following), type="primary")
-        answers, tried = dict(now.progress.answers), dict(now.progress.tried)
-        st.download_button(
-            "My answers",
-            lambda: hand_in(lesson, answers, tried).encode("utf-8-sig"),
-            "my-answers.txt",
-            "text/plain",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        label = "Open this on the full page"
-        if links.travels(scenario.dataset):
-            st.page_link(page, label=label, query_params=links.to_query(scenario), icon=":material/arrow_forward:")
-        elif st.button(label):
-            state.adopt_carried(scenario)
-            st.switch_page(page)
+    answers, tried = dict(now.progress.answers), dict(now.progress.tried)
+    st.download_button(
+        "My answers",
+        lambda: hand_in(lesson, answers, tried).encode("utf-8-sig"),
+        "my-answers.txt",
+        "text/plain",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    label = "Open this on the full page"
+    if links.travels(scenario.dataset):
+        st.page_link(page, label=label, query_params=links.to_query(scenario), icon=":material/arrow_forward:")
+    elif st.button(label):
+        state.adopt_carried(scenario)
+        st.switch_page(page)
+    if following:
+        widgets.button("Next lesson", partial(now.open, following), type="primary")
+
+
+def way_on(now: Course, lesson: Lesson, following: str | None) -> None:
+    """Under the chart, so that on a phone nobody moves on without passing it."""
+    revealed = now.is_revealed(lesson.steps[now.number - 1])
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
+        if now.number > 1:
+            widgets.button("Back", partial(now.go_to, now.number - 1))
+        if now.number < len(lesson.steps):
+            label, kind = ("Next", "primary") if revealed else ("Skip", "secondary")
+            widgets.button(label, partial(now.go_to, now.number + 1), type=kind, key="next")
+        elif revealed:
+            ending(now, lesson, following)
 
 
 def study(now: Course, lesson: Lesson, following: str | None) -> None:
     step = lesson.steps[now.number - 1]
     toolbar(now, lesson)
-    with draw_step(now, step), st.container(horizontal=True, vertical_alignment="center"):
-        if now.number > 1:
-            widgets.button("Back", partial(now.go_to, now.number - 1))
-        if now.number < len(lesson.steps):
-            label, kind = ("Next", "primary") if now.is_revealed(step) else ("Skip", "tertiary")
-            widgets.button(label, partial(now.go_to, now.number + 1), type=kind, key="next")
-        elif now.is_revealed(step):
-            widgets.live(partial(ending, now, lesson, following))
+    with draw_step(now, step):
+        widgets.live(partial(way_on, now, lesson, following))
 
 
 def page() -> None:

@@ -78,7 +78,7 @@ def controls(scenario: Scenario) -> None:
 
 
 TABS = {
-    "overview": Tab("Overview", [["headline_path"], ["shrinkage_path"], ["leave_one_out"]], [3, 3, 4.4]),
+    "overview": Tab("Overview", [["headline_path"], ["shrinkage_path"], ["most_influential"]], [3, 3, 4.4]),
     "compare": Tab("Compare priors", [["comparison"]], above=partial(watch_controls, varying=0), below=pins_and_table),
     "sweep": Tab("Sweep and tipping point", [["sweep"]], above=partial(watch_controls, varying=1)),
     "map": Tab("Map", [["map"]], above=partial(watch_controls, varying=2)),

@@ -77,7 +77,7 @@ class Settings:
         100, int, "Burn-in", (0, 10, 20, 50, 100, 200, 500, 1000, 2000), "Early draws that are thrown away."
     )
     start_mean: float | None = _control(None, float, "Starting mean")
-    start_spread: float | None = _control(None, float, "Starting SD")
+    start_spread: float | None = _control(None, float, "Starting SD", (), "The spread. An SD of 1 is a precision of 1.")
     seed: int = _control(1, int, "Seed", range(1, 101), "Another seed gives other random numbers.")
     node: str = _control("mu", str, "Quantity to watch")
     updates: int = _control(1, int, "Updates so far", range(1, 61))

@@ -41,9 +41,7 @@ def _chart(course: Course, step: Step) -> None:
     with figures.progress_shown():
         figures.show(chart, scenario, PRESENTER_ZOOM if course.presenting else 1)
     if scenario.pins:
-        st.caption(f":violet[Pinned for comparison: {escape_markdown(scenario.pins[-1].name)}]")
-    if revealed and step.controls:
-        _controls(course, step)
+        st.markdown(f":small[:violet[Pinned for comparison: {escape_markdown(scenario.pins[-1].name)}]]")
     state.write_link(course.link(step))
 
 
@@ -105,7 +103,7 @@ def glossary_popover(step: Step) -> None:
 
 
 def draw_step(course: Course, step: Step) -> st.delta_generator.DeltaGenerator:
-    """Returns the column of text, for whatever should follow it."""
+    """Returns the chart's column, for whatever should follow it."""
     words, revealed = Words.of(step), course.is_revealed(step)
     left, right = st.columns([2, 3], gap="medium" if course.presenting else "large")
     with left:
@@ -119,4 +117,8 @@ def draw_step(course: Course, step: Step) -> st.delta_generator.DeltaGenerator:
             st.markdown(words.after.markdown)
     with right:
         widgets.live(lambda: _chart(course, step))
-    return left
+    if revealed and step.controls:
+        # On the projector the chart takes the whole height.
+        with left if course.presenting else right:
+            widgets.live(lambda: _controls(course, step))
+    return right

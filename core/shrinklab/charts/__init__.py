@@ -54,6 +54,7 @@ _SENSITIVITY: _Charts = {
     "comparison": influence.comparison,
     "power_scaling": influence.power_scaling,
     "leave_one_out": influence.leave_one_out,
+    "most_influential": partial(influence.leave_one_out, refits=13),
     **{f"as_{way}": partial(four_ways.one_way, way=way) for way in ("sd", "variance", "precision", "shrinkage")},
 }
 _SAMPLER: _Charts = {

@@ -105,7 +105,7 @@ def effects(dataset: Dataset, widen: float = 0) -> Axis:
 @remembered(1)
 def spreads(dataset: Dataset) -> Axis:
     size, units = dataset.scale.size, f"{dataset.spread_units}; " if dataset.spread_units else ""
-    low, high = 10.0 ** math.floor(math.log10(size / 200) + 1e-9), 10.0 ** math.ceil(math.log10(size * 20) - 1e-9)
+    low, high = 10.0 ** math.floor(math.log10(size / 500) + 1e-9), 10.0 ** math.ceil(math.log10(size * 20) - 1e-9)
     return logarithmic(f"{sentence_case(dataset.spread_name)} ({units}log axis)", low, high)
 
 

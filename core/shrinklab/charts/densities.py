@@ -132,7 +132,7 @@ def estimate_of(distribution: Distribution, ratio: bool = False) -> Estimate:
 
 def gap_axis(dataset: Dataset, pair: tuple[int, int], standardised: bool = False) -> axes.Axis:
     low, high = dataset.extent
-    reach = (high - low) * (1 if dataset.compares_two else 0.7)
+    reach = (high - low) * (0.5 if dataset.is_thinned else 1 if dataset.compares_two else 0.7)
     if standardised:
         reach /= scale_of(dataset.unedited.data).size * 0.8
         return axes.Axis("Effect size (difference ÷ SD within a group)", -reach, reach)

@@ -76,7 +76,7 @@ def dial(scenario: Scenario, height: int = HEIGHT) -> Figure:
         height,
         left=58,
         right=margin_for([shorten(labels[unit]) for unit in named]),
-        has_key=True,
+        key_lines=1,
         handle=Handle("Complete pooling (0) to none (100)", len(_POSITIONS), start=len(_POSITIONS) - 11),
     )
     sketch = Sketch(frame)
@@ -85,7 +85,7 @@ def dial(scenario: Scenario, height: int = HEIGHT) -> Figure:
     middles = np.concatenate([[0], (_POSITIONS[1:] + _POSITIONS[:-1]) / 2, [1]])
     floors = [bottom + np.pad(mass, 1, mode="edge") / np.max(masses) * 0.85 * (base - bottom) for mass in masses]
     sketch.between(middles, bottom, floors[0], "posterior", 0.3)
-    sketch.label(middles[floors[0].argmax()], floors[0].max(), "What the data and prior support", "posterior")
+    sketch.label(middles[floors[0].argmax()], floors[0].max(), "Believable values", "posterior")
     if scenario.ghost:
         sketch.line(middles, floors[1], "pinned")
     for path in paths.T:

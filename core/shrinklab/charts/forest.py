@@ -27,7 +27,9 @@ def drawn_units(dataset: Dataset, most: int = MOST_DRAWN) -> Ints:
     estimates = dataset.raw.estimate
     typical = np.nanmedian(estimates) if np.isfinite(estimates).any() else 0.0
     order: Ints = np.argsort(-np.where(np.isnan(estimates), typical, estimates), kind="stable")
-    return order.take(np.unique(np.linspace(0, len(order) - 1, most).round().astype(int)))
+    # The three at each end get labels, so they must be the true extremes.
+    between = np.linspace(2, len(order) - 3, most - 4).round().astype(int)
+    return order.take(np.unique([0, 1, *between, len(order) - 2, len(order) - 1]))
 
 
 def picked_note(dataset: Dataset, units: Ints) -> str:
@@ -83,12 +85,15 @@ def _sentence(scenario: Scenario, units: Units) -> str:
     if np.isnan(units.raw[0, most]):
         return f"No {dataset.noun} has any trials, so each lands on the common mean."
     start, end = (write_value(dataset, values[0, most]) for values in (units.raw, units.fitted))
-    return (
+    sentence = (
         f"Each {dataset.noun} is pulled toward the common mean by a share b of the way. "
-        f"“{units.labels[most]}” moves furthest, from {start} to {end}. Lines are 95% intervals."
-    ).removesuffix("" if len(moves) <= _MOST_WITH_INTERVALS else " Lines are 95% intervals.") + picked_note(
-        dataset, units.positions
+        f"“{units.labels[most]}” moves furthest, from {start} to {end}."
     )
+    if len(moves) <= _MOST_WITH_INTERVALS:
+        sentence += " Lines are 95% intervals."
+    if off := int((np.abs(axes.effects(dataset).share(units.fitted[0]) - 0.5) > 0.5).sum()):
+        sentence += f" The prior pulls {off} of them off the chart."
+    return sentence + picked_note(dataset, units.positions)
 
 
 def _named_rows(sketch: Sketch, units: Units, ghost: Floats | None) -> None:
@@ -131,7 +136,7 @@ def forest(scenario: Scenario) -> Figure:
         HEIGHT,
         left=margin_for(["Common mean", footer["new"][0], *map(shorten, labels)]),
         right=40 if named else 14,
-        has_key=True,
+        key_lines=1,
     )
     sketch, mu = Sketch(frame), estimate(dataset, priors, "mu")
     sketch.box(mu.low, mu.high, frame.y.low, frame.y.high, "posterior", 0.09)

@@ -25,10 +25,10 @@ def overlaid_joint(scenario: Scenario) -> Figure:
     name, current, other = _models(scenario)
     alt = "Posterior contours of the two means under the hierarchical and the non-hierarchical model"
     sketch = pair_sketch(scenario, "Both posteriors", alt, scenario.shown.extent)
-    draw_contours(sketch, pair_of(other, scenario), "green", 1.8)
+    draw_contours(sketch, pair_of(other, scenario), "red", 1.8)
     draw_contours(sketch, pair_of(current, scenario), "posterior", 2.2)
     mark_sample_means(sketch, scenario)
-    sketch.key((name, "posterior"), (NON_HIERARCHICAL, "green"), ("✚ Raw", "data"))
+    sketch.key((name, "posterior"), (NON_HIERARCHICAL, "red"), ("✚ Raw", "data"))
     ours, theirs = (posterior.correlation(*scenario.pair) for posterior in (current, other))
     sentence = (
         "The non-hierarchical model fixes how far apart the groups tend to be; the hierarchical one learns it. "
@@ -41,7 +41,7 @@ def overlaid_joint(scenario: Scenario) -> Figure:
 def overlaid_difference(scenario: Scenario) -> Figure:
     name, *posteriors = _models(scenario)
     current, other = (normal_posterior(posterior).contrast(*scenario.pair) for posterior in posteriors)
-    curves = [Curve(name, "posterior", current.cdf), Curve(NON_HIERARCHICAL, "green", other.cdf)]
+    curves = [Curve(name, "posterior", current.cdf), Curve(NON_HIERARCHICAL, "red", other.cdf)]
     alt = "The posterior of the difference under the hierarchical and the non-hierarchical model"
     sketch = curves_sketch("Both differences", alt, gap_axis(scenario.shown, scenario.pair), curves, HEIGHT)
     sketch.upright(0)

@@ -65,7 +65,7 @@ def power_scaling(scenario: Scenario) -> Figure:
     names = [brief.get(name) or dataset.meaning(name) for name in found.table.index]
     labels = [sentence_case(name) for name in names]
     alt = "How much each quantity moves when the prior, or the data, get slightly more weight"
-    x = axes.Axis("How far the posterior moves", 0, 0.4)
+    x = axes.Axis("How far the posterior moves", 0, 0.5)
     sketch = Sketch(
         Frame(
             "Give each a little more weight",
@@ -74,7 +74,8 @@ def power_scaling(scenario: Scenario) -> Figure:
             axes.rows(len(names)),
             HEIGHT - 60,
             margin_for(labels),
-            has_key=True,
+            right=40,
+            key_lines=1,
         )
     )
     rows = np.arange(len(names))
@@ -82,13 +83,8 @@ def power_scaling(scenario: Scenario) -> Figure:
     for column, ink, offset in bars:
         values = found.table[column].to_numpy(dtype=float)
         sketch.rules(0, rows + offset, values, rows + offset, ink, 13)
-        sketch.text(
-            np.clip(np.nan_to_num(values), 0, 0.35),
-            rows + offset,
-            [f"{value:.2f}" if np.isfinite(value) else "n/a" for value in values],
-            ink,
-            "left",
-            dx=5,
+        sketch.margin(
+            "right", rows + offset, [f"{value:.2f}" if np.isfinite(value) else "n/a" for value in values], ink=ink
         )
     sketch.upright(found.threshold, "red", width=1.5)
     sketch.margin("left", rows, labels)
@@ -111,12 +107,13 @@ def power_scaling(scenario: Scenario) -> Figure:
 
 
 @remembered(8)
-def left_out(dataset: Dataset, priors: Priors) -> sensitivity.LeaveOneOut:
-    return sensitivity.leave_one_out(dataset.data, priors, progress=progress.report)
+def left_out(dataset: Dataset, priors: Priors, most: int | None = None) -> sensitivity.LeaveOneOut:
+    return sensitivity.leave_one_out(dataset.data, priors, most=most, progress=progress.report)
 
 
-def leave_one_out(scenario: Scenario) -> Figure:
-    dataset, found = scenario.shown, left_out(scenario.shown, scenario.priors)
+def leave_one_out(scenario: Scenario, refits: int | None = None) -> Figure:
+    """`refits` limits the work to the units that are likely to matter most."""
+    dataset, found = scenario.shown, left_out(scenario.shown, scenario.priors, refits)
     figures, full = found.table[["mean", "q2.5", "q97.5", "prob_above"]].to_numpy(dtype=float), found.full
     shifts = np.nan_to_num(np.abs(figures[:, 0] - full["mean"]), nan=-1)
     units = np.sort(np.argsort(-shifts, kind="stable")[:_MOST_LEFT_OUT])

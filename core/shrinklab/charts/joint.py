@@ -23,12 +23,12 @@ HEIGHT = 400
 _MARGINAL = 0.13
 
 
-def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float], has_key: bool = True) -> Sketch:
+def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float]) -> Sketch:
     dataset, units = scenario.shown, np.array(scenario.pair) - 1
     units_note = f" ({dataset.units})" if dataset.units else ""
     names = (f"{dataset.symbol('theta')}{unit + 1}: {shorten(dataset.data.labels[unit])}{units_note}" for unit in units)
     x, y = (axes.on_data_scale(dataset, name, *window) for name in names)
-    sketch = Sketch(Frame(title, alt, x, y, HEIGHT, left=58, has_key=has_key))
+    sketch = Sketch(Frame(title, alt, x, y, HEIGHT, left=58, key_lines=1))
     sketch.line(window, window, "data", 1, dash=True)
     sketch.text(x.at(0.86), y.at(0.95), "Equal means", align="right")
     return sketch
@@ -71,9 +71,7 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Floats, ink: Ink, when: s
     if (off := 1 - inside.mean()) > 0.01:
         sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."
     if off > 0.9:
-        sketch.label(
-            sketch.frame.x.at(0.5), sketch.frame.y.at(0.7), f"{rough_percent(off)} of the dots are off the chart", ink
-        )
+        sketch.label(sketch.frame.x.at(0.5), sketch.frame.y.at(0.7), "Nearly all is off the chart", ink)
     return sketch.figure(sentence, {"Correlation": [correlation], "Share of dots off the chart": [off]})
 
 

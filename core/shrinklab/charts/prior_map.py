@@ -48,7 +48,7 @@ def prior_map(scenario: Scenario) -> Figure:
         HEIGHT,
         left=70,
         right=104,
-        has_key=True,
+        key_lines=1,
         legend=legend,
     )
     sketch, shown = Sketch(frame), np.where(known, watch.shown(values), np.nan)

@@ -21,7 +21,7 @@ def observations(scenario: Scenario) -> Figure:
     labels = [f"{shorten(data.labels[unit])} ({data.n[unit]:,.0f})" for unit in units]
     x = axes.fitting(dataset.measure.removeprefix("Mean ").capitalize(), whole.observations[1], 0.02)
     alt = "Every observation as a dot in its group's row, with the group's mean"
-    frame = Frame("The raw data", alt, x, axes.rows(len(units)), 300, left=margin_for(labels), has_key=True)
+    frame = Frame("The raw data", alt, x, axes.rows(len(units)), 300, left=margin_for(labels), key_lines=1)
     sketch, row_of = Sketch(frame), np.full(len(data), -1)
     row_of[units] = rows = np.arange(len(units))
     random = np.random.default_rng(0)

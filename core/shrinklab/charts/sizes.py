@@ -62,7 +62,7 @@ def funnel(scenario: Scenario) -> Figure:
     dataset, units = scenario.shown, Units.of(scenario)
     alt = "Raw and shrunken estimates against how much data each has"
     y = axes.effects(dataset)
-    frame = Frame("Where do the extremes come from?", alt, _size_axis(dataset), y, HEIGHT, left=62, has_key=True)
+    frame = Frame("Where do the extremes come from?", alt, _size_axis(dataset), y, HEIGHT, left=62, key_lines=1)
     sketch, sizes, raw = Sketch(frame), _drawn_sizes(dataset)[units.positions], units.raw[0]
     # A nudge sideways keeps units of equal size from hiding each other.
     sizes = sizes * 10 ** ((frame.x.high - frame.x.low) * 0.012 * np.sin(2.4 * units.positions))

@@ -53,7 +53,7 @@ class Frame:
     height: int = 300
     left: int = 12
     right: int = 14
-    has_key: bool = False
+    key_lines: int = 0
     layers: tuple[str, ...] = ("shapes", "lines", "rules", "points", "texts")
     handle: Handle | None = None
     legend: Legend | None = None
@@ -228,11 +228,13 @@ class Sketch:
         self._taken += [(start, start + width, up - below * line) for below in range(len(lines))]
         self.text(self.frame.x.at(across), self.frame.y.at(up), text, ink, align, bold=True)
 
-    def key(self, *entries: tuple[str, Ink]) -> None:
-        """A line of coloured words above the chart. The frame must have `has_key`."""
+    def key(self, *entries: tuple[str, Ink], line: int = 1) -> None:
+        """A line of coloured words above the chart. The frame must have room, in `key_lines`."""
         offset = 2.0 - self.frame.left
         for words, ink in entries:
-            self.text(self.frame.x.at(0), self.frame.y.at(1), words, ink, "left", dx=offset, dy=-13, bold=True)
+            self.text(
+                self.frame.x.at(0), self.frame.y.at(1), words, ink, "left", dx=offset, dy=5 - 18 * line, bold=True
+            )
             offset += len(words) * LETTER_WIDTH + 12
 
     def unit_key(self, pinned: bool) -> None:

@@ -11,7 +11,6 @@ from shrinklab.charts.sketch import INKS, Frame, Handle
 # Streamlit replaces these names with the light or dark theme's own colours, from .streamlit/config.toml.
 THEME_COLOURS = ("gray", "orange", "blue", "violet", "green", "red", "yellow")
 CLICKED_CELL = "clicked"
-_FONT = 13
 _PAINT_ORDER = ("cells", "shapes", "dots", "lines", "rules", "heads", "points", "halos", "texts")
 # A triangle whose tip stops short of the point that it marks.
 _ARROWHEAD = "M0,1.1L0.8,3L-0.8,3Z"
@@ -22,7 +21,7 @@ def _from(expression: str) -> Any:
     return alt.ExprRef(expr=expression)
 
 
-def _mark(kind: str, zoom: float) -> Any:
+def _mark(kind: str, zoom: float, font: float) -> Any:
     chart = alt.Chart()
     stroke = {"strokeWidth": _from(f"datum.width * {zoom**1.5}"), "strokeDash": _from("datum.dash ? [5, 4] : [1, 0]")}
     faded = {"opacity": _from("datum.opacity"), "clip": True}
@@ -55,12 +54,12 @@ def _mark(kind: str, zoom: float) -> Any:
                 dx=_from(f"datum.dx * {zoom}"),
                 dy=_from(f"datum.dy * {zoom}"),
                 fontWeight=_from("datum.bold ? 600 : 400"),
-                fontSize=_FONT * zoom,
+                fontSize=font * zoom,
                 lineBreak="\n",
             ).encode(text="text:N")
         case "halos":
             # The same words in the page's colour, so that a label stays legible where a line runs under it.
-            halo = _mark("texts", zoom).transform_filter("datum.bold")
+            halo = _mark("texts", zoom, font).transform_filter("datum.bold")
             halo.mark["stroke"], halo.mark["strokeWidth"], halo.mark["strokeJoin"] = (
                 _from("background"),
                 4 * zoom,
@@ -76,9 +75,9 @@ def _mark(kind: str, zoom: float) -> Any:
 
 
 @cache
-def _layer(name: str, zoom: float, colours: tuple[str, ...]) -> dict[str, Any]:
+def _layer(name: str, zoom: float, colours: tuple[str, ...], font: float) -> dict[str, Any]:
     kind = name.removeprefix("moving_")
-    chart = _mark(kind, zoom).properties(data=alt.NamedData("texts" if name == "halos" else name))
+    chart = _mark(kind, zoom, font).properties(data=alt.NamedData("texts" if name == "halos" else name))
     if kind != "cells":
         inks = alt.Scale(domain=list(range(len(INKS))), range=list(colours))
         chart = chart.encode(color=alt.Color("ink:N", scale=inks, legend=None))
@@ -122,12 +121,14 @@ def _title(frame: Frame, top: int, zoom: float, colour: str) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=512)
-def specification(frame: Frame, zoom: float = 1, colours: tuple[str, ...] = THEME_COLOURS) -> dict[str, Any]:
+def specification(
+    frame: Frame, zoom: float = 1, colours: tuple[str, ...] = THEME_COLOURS, font: float = 13
+) -> dict[str, Any]:
     """Shared between callers, so copy before changing it. `zoom` enlarges type, marks and height."""
     names = sorted(
         (*frame.layers, "halos"), key=lambda name: (name.startswith("moving"), _PAINT_ORDER.index(name.split("_")[-1]))
     )
-    layers = [_layer(name, zoom, colours) for name in names]
+    layers = [_layer(name, zoom, colours, font) for name in names]
     if frame.legend:
         legend: dict[str, Any] = {
             "title": frame.legend.title,
@@ -135,15 +136,15 @@ def specification(frame: Frame, zoom: float = 1, colours: tuple[str, ...] = THEM
             "titleOrient": "right",
             "offset": 10,
         }
-        legend |= {"gradientLength": (frame.height - 110) * zoom, "labelFontSize": _FONT * zoom, "titleLimit": 400}
+        legend |= {"gradientLength": (frame.height - 110) * zoom, "labelFontSize": font * zoom, "titleLimit": 400}
         scale = {"scheme": {"name": "blues", "extent": [-0.1, 0.6]}, "type": "log" if frame.legend.log else "linear"}
         fill = {"field": "value", "type": "quantitative", "scale": scale, "legend": legend}
         layers[0] = layers[0] | {"encoding": layers[0]["encoding"] | {"fill": fill}}
     # Nothing is drawn from the table of figures, but Vega drops data that no layer names.
     unseen = {"data": {"name": "figures"}, "transform": [{"filter": "false"}], "mark": "point"}
-    top = 26 + 18 * frame.has_key
+    top = 26 + 18 * frame.key_lines
     padding = {"left": frame.left, "right": frame.right, "top": top + 2, "bottom": 46 if frame.x.title else 26}
-    text = {"labelFontSize": _FONT * zoom, "titleFontSize": _FONT * zoom, "labelPadding": 5, "titlePadding": 7}
+    text = {"labelFontSize": font * zoom, "titleFontSize": font * zoom, "labelPadding": 5, "titlePadding": 7}
     return {
         "height": round(frame.height * zoom**0.4),
         # Fixed margins spare the browser a second layout, and keep the axes from shifting as labels change.

@@ -19,7 +19,7 @@ from shrinklab.sensitivity import Hyperparameter, Quantity, Sweep
 from shrinklab.text import number, setting
 from shrinklab.watching import Knob, Watch, quantities, varied
 
-HEIGHT = 400
+HEIGHT = 375
 GAMMA_E_VALUES = log_spaced(0.001, 1)
 
 
@@ -116,7 +116,7 @@ def sweep(scenario: Scenario) -> Figure:
         watch_axis(dataset, watch),
         HEIGHT,
         left=66,
-        has_key=True,
+        key_lines=1,
     )
     sketch = Sketch(frame)
     _draw_sweep(sketch, found, watch)

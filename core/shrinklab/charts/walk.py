@@ -32,7 +32,7 @@ def _ground(scenario: Scenario, title: str, alt: str) -> Sketch:
     dataset = scenario.shown
     x = node_axis(scenario, "mu", "Common mean (log)" if dataset.ratio else "Common mean")
     y = node_axis(scenario, "spread", f"Between-{dataset.noun} SD (log axis)")
-    sketch = Sketch(Frame(title, alt, x, y, HEIGHT, left=70, has_key=True))
+    sketch = Sketch(Frame(title, alt, x, y, HEIGHT, left=70, key_lines=1))
     for line in _contours(dataset, scenario.priors, x, y):
         sketch.line(x.at(line[:, 0]), y.at(line[:, 1]), "posterior", 1.8)
     return sketch

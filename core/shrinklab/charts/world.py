@@ -21,7 +21,7 @@ def _against_truth(title: str, x: axes.Axis, labels: list[str], values: Floats, 
     raw, shrunken, truth = values
     rows, named = np.arange(len(raw)), len(raw) <= _MOST_NAMED
     alt = f"Each raw estimate with an arrow to its shrunken estimate, beside the {truth_name.lower()}"
-    frame = Frame(title, alt, x, axes.rows(len(rows)), HEIGHT, margin_for(labels), 78 if named else 14, has_key=True)
+    frame = Frame(title, alt, x, axes.rows(len(rows)), HEIGHT, margin_for(labels), 78 if named else 14, key_lines=1)
     sketch, size = Sketch(frame), 70 if named else 18
     sketch.rules(values.min(axis=0), rows, values.max(axis=0), rows, "data", 0.7, opacity=0.35)
     sketch.points(truth, rows, "green", 1.7 * size, shape="diamond", tip=labels)

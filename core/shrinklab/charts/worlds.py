@@ -43,7 +43,7 @@ def _table(table: pd.DataFrame, *labels: str) -> Table:
 
 
 def _method_rows(title: str, alt: str, x: axes.Axis) -> Sketch:
-    sketch = Sketch(Frame(title, alt, x, axes.rows(len(METHODS)), HEIGHT, margin_for(METHODS), 56, has_key=True))
+    sketch = Sketch(Frame(title, alt, x, axes.rows(len(METHODS)), HEIGHT, margin_for(METHODS), 56, key_lines=1))
     sketch.margin("left", _ROWS, METHODS)
     return sketch
 
@@ -107,30 +107,30 @@ def _lines(title: str, x: axes.Axis, at: Floats, table: pd.DataFrame, of_coverag
             squared / squared[0],
             _column(table, "excess_se") / squared[0],
         )
-    sketch = Sketch(Frame(title, f"{y.title} of each method, by {x.title.lower()}", x, y, HEIGHT, left=62))
+    sketch = Sketch(
+        Frame(title, f"{y.title} of each method, by {x.title.lower()}", x, y, HEIGHT + 30, 62, 26, key_lines=2)
+    )
     if of_coverage:
         sketch.level(LEVEL, "green")
     else:
         sketch.box(x.low, x.high, 1, y.high, "red", 0.06)
         sketch.text(x.low, y.high, "Worse than no pooling", "red", "left", dx=5, dy=10)
-    for method, ink, shape, line, error, spot in zip(
-        METHODS, _INKS, _SHAPES, values, errors, (0, -1, 1, -2), strict=True
-    ):
+    for method, ink, shape, line, error in zip(METHODS, _INKS, _SHAPES, values, errors, strict=True):
         sketch.line(at, line, ink, 3 if ink == "posterior" else 1.6)
         sketch.rules(at, line - 2 * error, at, line + 2 * error, ink)
-        sketch.points(at, line, ink, 50, shape=shape, tip=method)
-        visible = np.flatnonzero(line < y.high)
-        if len(visible):
-            nearest = visible[np.abs(visible - spot % len(at)).argmin()]
-            sketch.label(at[nearest], line[nearest] - (0.11 * y.high if ink == "posterior" else 0), method, ink)
-        if len(visible) < len(at):
-            sketch.points(at[line >= y.high], y.at(0.985), ink, 70, shape="triangle-up", tip=f"{method}: off the chart")
+        sketch.points(at, line, ink, 60, shape=shape, tip=method)
+    # The lines cross and overlap too much to be labelled directly.
+    entries = [(f"{sign} {method}", ink) for sign, method, ink in zip("●■▲◆", METHODS, _INKS, strict=True)]
+    sketch.key(*entries[:2], line=2)
+    sketch.key(*entries[2:])
     return sketch, values[-1]
 
 
 def _banded(title: str, axis_title: str, table: pd.DataFrame, ends: Sequence[str], of_coverage: bool) -> Figure:
     at = np.arange(len(table) // len(METHODS), dtype=float)
-    x = axes.Axis(axis_title, -0.4, at[-1] + 0.4, ((0.0, ends[0]), (float(at[-1]), ends[1])))
+    x = axes.Axis(
+        axis_title, -0.4, at[-1] + 0.4, ((0.0, ends[0].rpartition(" ")[0]), (at[-1], ends[1].rpartition(" ")[0]))
+    )
     sketch, chosen = _lines(title, x, at, table, of_coverage)
     first, last = (end.lower() for end in ends)
     if of_coverage:

@@ -11,6 +11,8 @@ from shrinklab.charts.spec import THEME_COLOURS, specification
 from shrinklab.paths import APP
 
 WIDTH = 720
+# The converter carries the first, and most computers have one of the others. They are wider than the app's font.
+_FONT, _FONT_SIZE = "Liberation Sans, Arial, Helvetica, sans-serif", 11.5
 
 
 @cache
@@ -20,14 +22,14 @@ def _colours() -> tuple[str, ...]:
 
 
 def _standalone(figure: Figure) -> str:
-    spec = specification(figure.frame, 1, _colours())
+    spec = specification(figure.frame, 1, _colours(), _FONT_SIZE)
     axis = spec["config"]["axis"] | {"gridColor": "#eceef1", "titleFontWeight": 400, "ticks": False}
-    # JSON has no NaN, and pandas writes it as null.
+    # JSON has no NaN.
     marks = {
-        name: json.loads(table.to_pandas().to_json(orient="records", double_precision=15))
+        name: [{key: value for key, value in row.items() if value == value} for row in table.to_pylist()]
         for name, table in figure.marks.items()
     }
-    config = spec["config"] | {"axis": axis}
+    config = spec["config"] | {"axis": axis, "font": _FONT}
     return json.dumps(
         spec | {"width": WIDTH, "background": "white", "config": config, "datasets": marks | {"figures": []}}
     )

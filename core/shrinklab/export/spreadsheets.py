@@ -1,23 +1,33 @@
 """CSV files that a spreadsheet opens with accents intact and without running a label as a formula."""
 
+import codecs
+import io
+
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from shrinklab.report.tables import summary
 from shrinklab.scenario import Scenario
 
 _DRAWS = 10_000
-_MOST_VALUES = 1_000_000
+_MOST_VALUES = 2_000_000
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
-    """A leading apostrophe is how spreadsheets mark a cell as text."""
-    words = {name: table[name].str.replace(_FORMULA, "'", regex=True) for name in table.columns[table.dtypes == "str"]}
-    return table.assign(**words).to_csv(index=False).encode("utf-8-sig")
+def _csv(table: pd.DataFrame) -> bytes:
+    """Arrow writes numbers ten times as fast as pandas, and lets other users' threads run meanwhile."""
+    sink = io.BytesIO()
+    # Excel needs the mark to read UTF-8.
+    sink.write(codecs.BOM_UTF8)
+    csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), sink)
+    return sink.getvalue()
 
 
 def summary_csv(scenario: Scenario) -> bytes:
-    return to_csv(summary(scenario.shown, scenario.priors).reset_index())
+    table = summary(scenario.shown, scenario.priors).reset_index()
+    # A leading apostrophe is how spreadsheets mark a cell as text.
+    return _csv(table.assign(meaning=table["meaning"].str.replace(_FORMULA, "'", regex=True)))
 
 
 def draws_in_csv(scenario: Scenario) -> int:
@@ -26,4 +36,4 @@ def draws_in_csv(scenario: Scenario) -> int:
 
 
 def draws_csv(scenario: Scenario) -> bytes:
-    return to_csv(scenario.posterior.sample(draws_in_csv(scenario), seed=1))
+    return _csv(scenario.posterior.sample(draws_in_csv(scenario), seed=1))
