@@ -71,6 +71,7 @@ def test_a_users_own_data_stay_out_of_links():
         "spread=HalfNormal+scale+-1",
         "spread=HalfNormal+scale+nan",
         "spread=HalfNormal+scale",
+        "spread=GammaOnSD+shape+1e30+rate+1",
         "spread=HalfNormal+rate+1",
         "spread=Normal+mean+0+sd+1",
         "mean=Beta+a+1+b+1",

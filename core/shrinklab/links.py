@@ -11,6 +11,7 @@ from shrinklab.editing import from_rows, to_rows
 from shrinklab.errors import InputError
 from shrinklab.posterior.fitting import check_priors
 from shrinklab.priors import FAMILIES, Prior, Priors, Role
+from shrinklab.ranges import require_in_reach
 from shrinklab.scenario import MOST_PINS, Pin, Scenario
 from shrinklab.settings import CONTROLS
 
@@ -53,6 +54,7 @@ def _with_prior(dataset: Dataset, priors: Priors, role: str, text: str) -> Prior
         raise InputError(f"{role!r} is not one of {', '.join(ROLES)}.")
     changed = priors.with_prior(role, read_prior(text))
     check_priors(dataset.data, changed)
+    require_in_reach(dataset, role, changed.by_role()[role])
     return changed
 
 

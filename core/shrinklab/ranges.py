@@ -5,8 +5,10 @@ from collections.abc import Iterable
 
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.defaults import scale_of
+from shrinklab.errors import InputError
 from shrinklab.priors import Beta, Flat, Normal, Parameter, Prior, Role, SpreadPrior
 
+_REACH = 1000
 # Ten nearly even steps to each power of ten.
 _DECADE = ("1", "1.25", "1.6", "2", "2.5", "3", "4", "5", "6", "8")
 
@@ -52,6 +54,19 @@ def slider_values(dataset: Dataset, role: Role, family: type[Prior], name: str) 
     presets = (priors.by_role()[role] for priors in dataset.presets.values())
     values.update(prior.values()[name] for prior in presets if type(prior) is family)
     return tuple(sorted(values))
+
+
+def require_in_reach(dataset: Dataset, role: Role, prior: Prior) -> None:
+    """The app takes values well past a slider's ends, but not absurd ones, whose charts could stall a whole class."""
+    for name, parameter in prior.parameters().items():
+        values, value = slider_values(dataset.unedited, role, type(prior), name), prior.values()[name]
+        if parameter.kind in ("location", "log"):
+            reach = math.log(_REACH) if parameter.kind == "log" else 10 * (values[-1] - values[0])
+            low, high = values[0] - reach, values[-1] + reach
+        else:
+            low, high = _tidy(values[0] / _REACH), _tidy(values[-1] * _REACH)
+        if not low <= value <= high:
+            raise InputError(f"For these data the app takes a {name} from {low:.3g} to {high:.3g}, not {value:.3g}.")
 
 
 def starting_prior(dataset: Dataset, role: Role, family: type[Prior]) -> Prior:

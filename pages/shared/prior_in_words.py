@@ -5,6 +5,7 @@ import streamlit as st
 from pages.shared import figures, widgets
 from shrinklab.errors import InputError
 from shrinklab.priors import SPREAD_FAMILIES, Fixed, Flat, HalfNormal
+from shrinklab.ranges import require_in_reach
 from shrinklab.scenario import Scenario
 from shrinklab.sensitivity import solve_prior
 from shrinklab.text import escape_markdown
@@ -36,6 +37,7 @@ def prior_in_words(scenario: Scenario) -> None:
         )
         try:
             solved = solve_prior(_FAMILIES[title], sure / 100, limit)
+            require_in_reach(dataset, "spread", solved)
         except InputError as error:
             figures.explain(error)
         else:

@@ -100,3 +100,9 @@ def test_thinning_the_sample_lets_the_prior_matter_more():
         return heavy["theta[2]"].mean - light["theta[2]"].mean
 
     assert prior_effect(100) < prior_effect(20) < prior_effect(3)
+
+
+def test_a_chart_that_takes_too_long_is_stopped_with_a_reason(monkeypatch):
+    monkeypatch.setattr(charts, "MOST_SECONDS", 0)
+    with pytest.raises(sl.InputError, match="so it was stopped"):
+        charts.figure("dial", ASPIRIN.with_value("mean", "sd", 3.21))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from shrinklab import progress
 from shrinklab.catalogue import TEXTBOOKS
 from shrinklab.charts import (
     chains,
@@ -25,6 +26,9 @@ from shrinklab.charts import (
 from shrinklab.charts.sketch import Figure
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.scenario import Scenario
+
+# One student's chart must not tie up a class's server for longer.
+MOST_SECONDS = 15
 
 _Charts = dict[str, Callable[[Scenario], Figure]]
 _MODEL: _Charts = {
@@ -93,7 +97,8 @@ def page_of(name: str, dataset: Dataset) -> str:
 
 @remembered(96)
 def _figure(_: Dataset, name: str, scenario: Scenario) -> Figure:
-    return CHARTS[name](scenario)
+    with progress.time_limit(MOST_SECONDS):
+        return CHARTS[name](scenario)
 
 
 def figure(name: str, scenario: Scenario) -> Figure:
