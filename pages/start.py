@@ -18,7 +18,7 @@ WAYS_IN: tuple[tuple[str, str, str, str, dict[str, str]], ...] = (
     ("Explore", "Classic data sets or your own, with every prior on a slider.", "explore.py", "explore", {}),
 )
 
-state.opened_link("start")
+state.open_page("start")
 st.title("A noisy estimate gets better when it borrows from similar ones.", anchor=False)
 chart, ways = st.columns([7, 3], gap="large", vertical_alignment="center")
 with chart:

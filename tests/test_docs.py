@@ -11,7 +11,10 @@ from shrinklab.lessons.prose import Words
 from shrinklab.lessons.reading import read_lesson
 from shrinklab.paths import APP
 
-PAGES = {path.relative_to(APP).as_posix(): path.read_text(encoding="utf-8") for path in [APP / "README.md", *APP.glob("docs/*.md")]}
+PAGES = {
+    path.relative_to(APP).as_posix(): path.read_text(encoding="utf-8")
+    for path in [APP / "README.md", *APP.glob("docs/*.md")]
+}
 
 
 def blocks(page, language):
@@ -45,9 +48,13 @@ def test_the_guides_links_open_as_written(address):
         return
     key = query.get("data", ["aspirin"])[0]
     assert set(query) <= set(links.FIELDS) and key in (*catalogue.KEYS, "own")
-    links.from_fields(catalogue.load("aspirin" if key == "own" else key), query, lambda name, error: pytest.fail(str(error)))
+    links.from_fields(
+        catalogue.load("aspirin" if key == "own" else key), query, lambda name, error: pytest.fail(str(error))
+    )
     source = "shared/model_page" if page in (*catalogue.TEXTBOOKS, "explore") else page
-    assert all(f'"{tab}"' in (APP / "pages" / f"{source}.py").read_text(encoding="utf-8") for tab in query.get("tab", []))
+    assert all(
+        f'"{tab}"' in (APP / "pages" / f"{source}.py").read_text(encoding="utf-8") for tab in query.get("tab", [])
+    )
 
 
 def test_every_chart_and_link_field_is_documented():

@@ -4,10 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeAlias
 
 from shrinklab.errors import InputError
 
-_listener: ContextVar[Callable[[float], None] | None] = ContextVar("listener", default=None)
+# Called now and then with the share of the work that is done, ending at 1.
+Progress: TypeAlias = Callable[[float], None] | None
+
+_listener: ContextVar[Progress] = ContextVar("listener", default=None)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from shrinklab import catalogue, charts
-from shrinklab.charts.sketch import Figure
+from shrinklab.charts.frame import Figure
 from shrinklab.errors import InputError
 from shrinklab.export import handout, images, spreadsheets
 from shrinklab.export.scripts import LANGUAGES, script

@@ -11,8 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.shared import state, widgets
 from shrinklab import charts, progress
+from shrinklab.charts.frame import Figure
 from shrinklab.charts.prior_map import adopt_cell
-from shrinklab.charts.sketch import Figure
 from shrinklab.charts.spec import CLICKED_CELL, specification
 from shrinklab.errors import InputError
 from shrinklab.scenario import Scenario

@@ -5,8 +5,8 @@ import pytest
 
 import shrinklab as sl
 from shrinklab import catalogue, charts
+from shrinklab.charts.frame import INKS
 from shrinklab.charts.prior_map import adopt_cell
-from shrinklab.charts.sketch import INKS
 from shrinklab.report.textbook import compare_with_text
 from shrinklab.scenario import Scenario
 

@@ -15,7 +15,7 @@ from shrinklab.priors import FAMILIES, SPREAD_FAMILIES
 from tests.export.script_cases import CASES, SD, STUDIES, WRITTEN_LABELS, Case
 from tests.export.script_runs import read_summary, run_in_python
 
-PYTHON_LANGUAGES = [name for name, language in LANGUAGES.items() if language.syntax == "python"]
+PYTHON_LANGUAGES = [name for name, language in LANGUAGES.items() if language.file_name.endswith(".py")]
 
 
 def test_every_family_is_spelled_and_has_cases():

@@ -23,7 +23,7 @@ from shrinklab.charts import (
     world,
     worlds,
 )
-from shrinklab.charts.sketch import Figure
+from shrinklab.charts.frame import Figure
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.scenario import Scenario
 

@@ -7,7 +7,8 @@ import numpy as np
 from shrinklab import gibbs, lab, published
 from shrinklab.charts import axes
 from shrinklab.charts.curves import EDGES
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch
 from shrinklab.errors import InputError
 from shrinklab.report.estimates import estimate
 from shrinklab.scenario import Scenario

@@ -8,7 +8,8 @@ import numpy as np
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.axes import Axis
-from shrinklab.charts.sketch import Frame, Ink, Sketch
+from shrinklab.charts.frame import Frame, Ink
+from shrinklab.charts.sketch import Sketch
 from shrinklab.text import rough_percent
 
 EDGES = np.linspace(0, 1, 101)

@@ -9,7 +9,8 @@ import numpy as np
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import Curve, curves_sketch
-from shrinklab.charts.sketch import Figure, Table
+from shrinklab.charts.frame import Figure
+from shrinklab.charts.sketch import Table
 from shrinklab.data import Proportions, Studies
 from shrinklab.dataset import Dataset
 from shrinklab.defaults import scale_of

@@ -7,7 +7,8 @@ import numpy as np
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.forest import drawn_units, picked_note
-from shrinklab.charts.sketch import Figure, Frame, Handle, Sketch, margin_for, shorten
+from shrinklab.charts.frame import Figure, Frame, Handle
+from shrinklab.charts.sketch import Sketch, margin_for, shorten
 from shrinklab.data import Groups
 from shrinklab.dataset import MOST_NAMED, Dataset, remembered
 from shrinklab.defaults import round_up

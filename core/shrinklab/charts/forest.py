@@ -6,7 +6,8 @@ import numpy as np
 
 from shrinklab.arrays import Floats, Ints
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, Table, margin_for, shorten
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch, Table, margin_for, shorten
 from shrinklab.data import Studies
 from shrinklab.dataset import MOST_NAMED, Dataset, remembered
 from shrinklab.priors import Priors

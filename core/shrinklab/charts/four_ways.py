@@ -6,7 +6,8 @@ from shrinklab import sensitivity
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import EDGES, draw_masses
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch, shorten
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario

@@ -3,8 +3,8 @@
 from shrinklab.catalogue import NON_HIERARCHICAL
 from shrinklab.charts.curves import Curve, curves_sketch
 from shrinklab.charts.densities import estimate_of, gap_axis, normal_posterior, table_of
+from shrinklab.charts.frame import Figure
 from shrinklab.charts.joint import HEIGHT, draw_contours, mark_sample_means, pair_of, pair_sketch
-from shrinklab.charts.sketch import Figure
 from shrinklab.errors import InputError
 from shrinklab.posterior.normal import NormalPosterior
 from shrinklab.priors import Fixed

@@ -4,7 +4,8 @@ import numpy as np
 
 from shrinklab import progress, sensitivity
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, margin_for, shorten
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch, margin_for, shorten
 from shrinklab.charts.sweeps import HEIGHT, watch_axis
 from shrinklab.data import Studies
 from shrinklab.dataset import Dataset, remembered

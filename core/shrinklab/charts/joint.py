@@ -9,7 +9,8 @@ from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.curves import EDGES
 from shrinklab.charts.densities import normal_posterior
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, shorten
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch, shorten
 from shrinklab.data import Proportions
 from shrinklab.pairs import DRAWS, Pair
 from shrinklab.posterior import Posterior

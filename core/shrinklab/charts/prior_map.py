@@ -5,7 +5,8 @@ import numpy as np
 from shrinklab import contours, progress, sensitivity
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Legend, Sketch
+from shrinklab.charts.frame import Figure, Frame, Legend
+from shrinklab.charts.sketch import Sketch
 from shrinklab.charts.sweeps import HEIGHT, knob_axis, without
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.priors import Priors

@@ -7,7 +7,8 @@ import numpy as np
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.forest import drawn_units, picked_note
-from shrinklab.charts.sketch import Figure, Frame, Sketch
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch
 from shrinklab.data import Proportions
 from shrinklab.dataset import Dataset
 from shrinklab.posterior.base import generator

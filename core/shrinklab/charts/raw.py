@@ -4,7 +4,8 @@ import numpy as np
 
 from shrinklab.charts import axes
 from shrinklab.charts.forest import drawn_units, picked_note
-from shrinklab.charts.sketch import Figure, Frame, Sketch, margin_for, shorten
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch, margin_for, shorten
 from shrinklab.data import Groups
 from shrinklab.errors import InputError
 from shrinklab.scenario import Scenario

@@ -5,7 +5,8 @@ import numpy as np
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
 from shrinklab.charts.forest import Units, picked_note, shrunken
-from shrinklab.charts.sketch import Figure, Frame, Sketch, shorten
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch, shorten
 from shrinklab.data import Groups, Studies
 from shrinklab.dataset import Dataset
 from shrinklab.report.estimates import estimate

@@ -1,8 +1,7 @@
-"""A chart as plain marks in tables. All that changes with a prior is in the tables, so the browser only swaps data."""
+"""The vocabulary that charts are drawn in."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,67 +10,13 @@ from numpy.typing import ArrayLike
 
 from shrinklab.arrays import Real
 from shrinklab.charts import marks
-from shrinklab.charts.axes import Axis
+from shrinklab.charts.frame import INKS, Figure, Frame, Ink
 
-# Each keeps one colour everywhere. The last three are for things that have no colour of their own, such as chains.
-Ink: TypeAlias = Literal["data", "prior", "posterior", "pinned", "green", "red", "yellow"]
-INKS: tuple[Ink, ...] = ("data", "prior", "posterior", "pinned", "green", "red", "yellow")
 Align: TypeAlias = Literal["left", "center", "right"]
 Table: TypeAlias = Mapping[str, Any]
 
 LETTER_WIDTH = 6.6
 LONGEST_LABEL = 22
-
-
-@dataclass(frozen=True)
-class Handle:
-    """A slider in the browser, also dragged on the chart, that shows one of `frames` frames of marks."""
-
-    label: str
-    frames: int
-    start: int
-
-
-@dataclass(frozen=True)
-class Legend:
-    """The colour scale of a heat map."""
-
-    title: str
-    number_format: str
-    log: bool = False
-
-
-@dataclass(frozen=True)
-class Frame:
-    """All that is constant in a chart. Margins are in pixels."""
-
-    title: str
-    # What a screen reader says.
-    alt: str
-    x: Axis
-    y: Axis
-    height: int = 300
-    left: int = 12
-    right: int = 14
-    key_lines: int = 0
-    layers: tuple[str, ...] = ("shapes", "lines", "rules", "points", "texts")
-    handle: Handle | None = None
-    legend: Legend | None = None
-
-
-@dataclass(frozen=True)
-class Figure:
-    frame: Frame
-    marks: Mapping[str, pa.RecordBatch]
-    # Plain text that says what the chart shows now.
-    sentence: str
-    # Its figures, for people who cannot see it or want the digits.
-    table: pa.RecordBatch
-
-    @cached_property
-    def datasets(self) -> dict[str, bytes]:
-        """As Arrow streams. Streamlit's "Show data" opens the first."""
-        return {name: marks.stream(table) for name, table in {"figures": self.table, **self.marks}.items()}
 
 
 def shorten(label: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 
 from shrinklab.charts.axes import Axis
-from shrinklab.charts.sketch import INKS, Frame, Handle
+from shrinklab.charts.frame import INKS, Frame, Handle
 
 # Streamlit replaces these names with the light or dark theme's own colours, from .streamlit/config.toml.
 THEME_COLOURS = ("gray", "orange", "blue", "violet", "green", "red", "yellow")

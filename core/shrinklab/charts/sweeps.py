@@ -8,7 +8,8 @@ import numpy as np
 from shrinklab import progress, sensitivity
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Sketch
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.errors import InputError
 from shrinklab.posterior.fitting import fit_priors

@@ -8,7 +8,8 @@ from shrinklab import contours, gibbs, lab
 from shrinklab.arrays import Floats, exp_or_inf
 from shrinklab.charts import axes
 from shrinklab.charts.chains import CHAIN_INKS, node_axis
-from shrinklab.charts.sketch import Figure, Frame, Sketch
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch
 from shrinklab.dataset import Dataset, remembered
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario

@@ -7,7 +7,8 @@ import numpy as np
 from shrinklab import lab
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Sketch, margin_for, shorten
+from shrinklab.charts.frame import Figure, Frame
+from shrinklab.charts.sketch import Sketch, margin_for, shorten
 from shrinklab.scenario import Scenario
 from shrinklab.simulation import METHODS
 from shrinklab.text import number

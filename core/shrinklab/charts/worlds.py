@@ -8,7 +8,8 @@ import pandas as pd
 from shrinklab import lab
 from shrinklab.arrays import Floats
 from shrinklab.charts import axes
-from shrinklab.charts.sketch import Figure, Frame, Ink, Sketch, Table, margin_for
+from shrinklab.charts.frame import Figure, Frame, Ink
+from shrinklab.charts.sketch import Sketch, Table, margin_for
 from shrinklab.scenario import Scenario
 from shrinklab.simulation import METHODS
 from shrinklab.text import number

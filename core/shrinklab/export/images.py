@@ -6,7 +6,7 @@ from functools import cache
 
 import vl_convert
 
-from shrinklab.charts.sketch import Figure
+from shrinklab.charts.frame import Figure
 from shrinklab.charts.spec import THEME_COLOURS, specification
 from shrinklab.paths import APP
 

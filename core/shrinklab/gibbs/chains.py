@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from shrinklab.arrays import Floats, exp_or_inf
+from shrinklab.checks import require_whole
 from shrinklab.data import Data, Groups, Studies
 from shrinklab.errors import InputError
 from shrinklab.gibbs.sampler import iterate, stream, suitable, sweep_of
@@ -18,7 +19,7 @@ from shrinklab.posterior.base import Posterior
 from shrinklab.posterior.fitting import fit_priors
 from shrinklab.posterior.normal import CONTRASTS
 from shrinklab.priors import Fixed, Priors
-from shrinklab.simulation.checks import Progress, require_whole
+from shrinklab.progress import Progress
 
 MOST_REPEATS = 1_000
 # Repeated runs store nothing, so only time limits them, and time goes with the count of random numbers.

@@ -25,7 +25,7 @@ from shrinklab.gibbs.updates import (
 )
 from shrinklab.posterior.fitting import proper_model
 from shrinklab.priors import Fixed, Priors, SpreadPrior
-from shrinklab.simulation.checks import Progress
+from shrinklab.progress import Progress
 
 _STREAMS = ("start", "theta", "mu", "spread", "sigma", "new")
 # Random numbers are made for a block of iterations at a time, and progress is reported after each.

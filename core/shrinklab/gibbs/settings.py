@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from shrinklab.checks import LARGEST_SEED, require_between, require_whole
 from shrinklab.data import Data
 from shrinklab.errors import InputError
-from shrinklab.simulation.checks import LARGEST_SEED, require_between, require_whole
 
 MOST_CHAINS = 16
 MOST_ITERATIONS = 50_000

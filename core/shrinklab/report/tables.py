@@ -1,6 +1,5 @@
 """The summary and the classical results, in a data set's own words."""
 
-import numpy as np
 import pandas as pd
 from scipy import special
 
@@ -65,6 +64,6 @@ def classical(dataset: Dataset) -> pd.DataFrame:
         row = {"Classical complete pooling": method, "Estimate": str(written), "95% interval": written.interval}
         row["SE of the log" if dataset.ratio else "SE"] = number(se, 2)
         if studies:
-            row |= {"z": number(centre / se), "One-sided p": number(float(special.ndtr(-np.float64(centre / se))), 2)}
+            row |= {"z": number(centre / se), "One-sided p": number(float(special.ndtr(-centre / se)), 2)}
         rows.append(row)
     return pd.DataFrame(rows)

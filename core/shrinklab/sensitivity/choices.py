@@ -1,7 +1,7 @@
 """What to vary, and what to watch."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real as RealNumber
 from typing import Literal, TypeAlias
@@ -15,8 +15,6 @@ from shrinklab.errors import InputError
 from shrinklab.marginals.base import Distribution
 from shrinklab.priors import Parameter, Prior, Priors, Role
 
-# Called with the share of the work that is done.
-Progress: TypeAlias = Callable[[float], None] | None
 Values: TypeAlias = Floats | Sequence[float]
 
 INTERVAL = np.array([0.025, 0.975])

@@ -14,7 +14,8 @@ from shrinklab.errors import InputError
 from shrinklab.marginals.base import COLUMNS
 from shrinklab.posterior.fitting import check_priors, fit_priors
 from shrinklab.priors import GammaOnPrecision, HalfCauchy, HalfNormal, LogNormal, Priors, Uniform
-from shrinklab.sensitivity.choices import Progress, headline_names
+from shrinklab.progress import Progress
+from shrinklab.sensitivity.choices import headline_names
 
 
 @dataclass(frozen=True, eq=False)

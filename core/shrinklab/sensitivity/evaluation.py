@@ -15,8 +15,9 @@ from shrinklab.models.base import POWERS
 from shrinklab.posterior.fitting import fit_priors, model_of
 from shrinklab.posterior.normal import CONTRASTS
 from shrinklab.priors import Fixed, Priors
+from shrinklab.progress import Progress
 from shrinklab.sensitivity.cells import Cells
-from shrinklab.sensitivity.choices import INTERVAL, Progress, Quantity
+from shrinklab.sensitivity.choices import INTERVAL, Quantity
 from shrinklab.sensitivity.exceedance import exceedance
 from shrinklab.sensitivity.shared_grid import SharedGrid, moves_nodes
 

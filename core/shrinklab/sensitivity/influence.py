@@ -12,7 +12,8 @@ from shrinklab.errors import InputError
 from shrinklab.posterior import Posterior
 from shrinklab.posterior.fitting import fit_priors
 from shrinklab.priors import Priors
-from shrinklab.sensitivity.choices import INTERVAL, Progress, finite_number
+from shrinklab.progress import Progress
+from shrinklab.sensitivity.choices import INTERVAL, finite_number
 
 _COLUMNS = ["mean", "q2.5", "q97.5", "prob_above", "spread_median"]
 _USUAL_MOST = 100

@@ -7,8 +7,9 @@ from shrinklab.arrays import Floats
 from shrinklab.data import Data
 from shrinklab.errors import InputError
 from shrinklab.priors import Priors
+from shrinklab.progress import Progress
 from shrinklab.sensitivity.cells import Cells
-from shrinklab.sensitivity.choices import Hyperparameter, Progress, Quantity, Values, number_list
+from shrinklab.sensitivity.choices import Hyperparameter, Quantity, Values, number_list
 from shrinklab.sensitivity.evaluation import evaluate
 
 MOST_CELLS = 250_000

@@ -15,7 +15,8 @@ from shrinklab.marginals.base import Distribution
 from shrinklab.posterior import Posterior
 from shrinklab.posterior.fitting import fit_priors
 from shrinklab.priors import Priors, Role
-from shrinklab.sensitivity.choices import INTERVAL, Progress, Values, headline_names, number_list
+from shrinklab.progress import Progress
+from shrinklab.sensitivity.choices import INTERVAL, Values, headline_names, number_list
 from shrinklab.sensitivity.tempering import with_likelihood_power, with_prior_power
 
 THRESHOLD = 0.05

@@ -9,7 +9,8 @@ from scipy import optimize
 from shrinklab.data import Data
 from shrinklab.posterior.fitting import fit_priors
 from shrinklab.priors import Priors
-from shrinklab.sensitivity.choices import Hyperparameter, Progress, Quantity, Values, finite_number, number_list
+from shrinklab.progress import Progress
+from shrinklab.sensitivity.choices import Hyperparameter, Quantity, Values, finite_number, number_list
 from shrinklab.sensitivity.evaluation import evaluate
 from shrinklab.sensitivity.maps import cells_of
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from shrinklab.arrays import Floats
+from shrinklab.checks import LARGEST_SEED, require_between, require_whole
 from shrinklab.errors import InputError
-from shrinklab.simulation.checks import LARGEST_SEED, require_between, require_whole
 
 Shape: TypeAlias = Literal["normal", "heavy-tailed", "two clusters", "one outlier"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)

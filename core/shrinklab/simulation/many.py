@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from shrinklab.arrays import Floats, Ints
+from shrinklab.checks import require_between, require_whole
 from shrinklab.errors import InputError
 from shrinklab.priors import Priors
-from shrinklab.simulation.checks import Progress, require_between, require_whole
+from shrinklab.progress import Progress
 from shrinklab.simulation.design import Design, Worlds, make_worlds
 from shrinklab.simulation.methods import METHODS, estimate_worlds
 

@@ -12,7 +12,7 @@ from shrinklab.errors import InputError
 from shrinklab.models.normal import NormalConditional, NormalModel
 from shrinklab.posterior.fitting import proper_model
 from shrinklab.priors import Fixed, Flat, Priors
-from shrinklab.simulation.checks import Progress
+from shrinklab.progress import Progress
 
 METHODS = ("No pooling", "Complete pooling", "Empirical Bayes", "Chosen prior")
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from shrinklab.arrays import Floats, Ints
+from shrinklab.checks import require_whole
 from shrinklab.data import Studies
 from shrinklab.marginals.base import COLUMNS
 from shrinklab.pooling import separate_estimates
 from shrinklab.posterior.base import Posterior
 from shrinklab.posterior.fitting import fit_priors
 from shrinklab.priors import Priors
-from shrinklab.simulation.checks import require_whole
 from shrinklab.simulation.design import Design, make_worlds
 from shrinklab.simulation.many import MOST_WORLDS
 

@@ -14,15 +14,14 @@ from shrinklab.priors import Priors
 class Language:
     # Never the name of the package that the script imports, which it would hide.
     file_name: str
-    syntax: str
     write: Callable[[Model], str]
 
 
 LANGUAGES: Mapping[str, Language] = {
-    "shrinklab": Language("model_shrinklab.py", "python", for_shrinklab.write),
-    "JAGS": Language("model_jags.R", "r", for_jags.write),
-    "Stan": Language("model_stan.py", "python", for_stan.write),
-    "PyMC": Language("model_pymc.py", "python", for_pymc.write),
+    "shrinklab": Language("model_shrinklab.py", for_shrinklab.write),
+    "JAGS": Language("model_jags.R", for_jags.write),
+    "Stan": Language("model_stan.py", for_stan.write),
+    "PyMC": Language("model_pymc.py", for_pymc.write),
 }
 
 

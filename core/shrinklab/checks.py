@@ -1,13 +1,9 @@
 """Checks on the numbers that set the size and shape of a run."""
 
-from collections.abc import Callable
 from numbers import Integral, Real
-from typing import TypeAlias
 
 from shrinklab.errors import InputError
 
-# Called now and then with the share of the work that is done, ending at 1.
-Progress: TypeAlias = Callable[[float], None] | None
 LARGEST_SEED = 2**63 - 1
 
 

@@ -1,0 +1,126 @@
+"""What every prior answers.
+
+A prior on an SD works with log(SD) throughout, because vague priors reach far beyond what a float can hold.
+"""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real as RealNumber
+from typing import Any, ClassVar, Literal, Self
+
+from shrinklab.arrays import Floats, Real
+from shrinklab.errors import InputError
+
+LOG_2 = math.log(2)
+LOG_SQRT_2PI = 0.5 * math.log(2 * math.pi)
+# Below this, a power law's leading term is exact to rounding, and the special functions soon underflow.
+LOG_TINY = -100.0
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What one argument of a prior means, and the range worth exploring when the data's scale is 1."""
+
+    label: str
+    low: float
+    high: float
+    # Multiplying the data by c multiplies this parameter by c ** power.
+    power: int = 0
+    kind: Literal["positive", "zero or more", "location", "log"] = "positive"
+
+
+def hyperparameter(label: str, low: float, high: float, **rest: Any) -> Any:
+    return field(metadata={"parameter": Parameter(label, low, high, **rest)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prior:
+    title: ClassVar[str]
+    proper: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        for name, parameter in self.parameters().items():
+            value = getattr(self, name)
+            if not isinstance(value, RealNumber) or not abs(number := float(value)) <= 1e250:
+                rule = "a finite number"
+            elif parameter.kind == "positive" and number < 1e-250:
+                rule = "above zero"
+            elif parameter.kind == "zero or more" and number < 0:
+                rule = "zero or more"
+            else:
+                object.__setattr__(self, name, number)
+                continue
+            raise InputError(f"{type(self).__name__}'s {name} is {value!r}, but it must be {rule}.")
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return {entry.name: entry.metadata["parameter"] for entry in fields(cls)}
+
+    def values(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in self.parameters()}
+
+    def with_values(self, **values: float) -> Self:
+        return replace(self, **values)
+
+    def spanning(self, **values: Floats) -> Self:
+        """Many priors at once: the parameters become arrays, and densities broadcast over them."""
+        many = copy.copy(self)
+        for name, array in values.items():
+            for extreme in (array.min(), array.max()):
+                self.with_values(**{name: float(extreme)})
+            object.__setattr__(many, name, array)
+        return many
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in self.values().items())
+        return f"{self.title} ({arguments})" if arguments else self.title
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpreadPrior(Prior, ABC):
+    """A prior on a standard deviation."""
+
+    # The family's textbook density is that of SD ** stated_power.
+    stated_power: ClassVar[int] = 1
+
+    @classmethod
+    @abstractmethod
+    def typical(cls, scale: float) -> Self:
+        """A common choice from this family, for an SD of roughly `scale`."""
+
+    @abstractmethod
+    def log_density(self, log_sd: Floats) -> Floats:
+        """The log of the density of log(SD)."""
+
+    @abstractmethod
+    def cdf_at_log(self, log_sd: Floats) -> Floats:
+        """The probability that log(SD) is at most `log_sd`."""
+
+    @abstractmethod
+    def log_quantile(self, probability: Floats) -> Floats:
+        """Quantiles of log(SD)."""
+
+    @property
+    def low_tail(self) -> Real:
+        """Near zero, P(SD < s) falls like s ** low_tail; infinity stands for faster than any power."""
+        return 1.0
+
+    @property
+    def high_tail(self) -> Real:
+        """Far out, P(SD > s) falls like s ** -high_tail."""
+        return math.inf
+
+    @property
+    @abstractmethod
+    def landmarks(self) -> tuple[Real, ...]:
+        """Values of log(SD) between which the density bends. Beyond them it is only tail."""
+
+    def log_sd_at(self, position: Floats) -> Floats:
+        """The first result of `place`, without the cost of the second."""
+        return position
+
+    def place(self, position: Floats) -> tuple[Floats, Floats]:
+        """Map the whole real line onto log(SD)'s support: the values, and the log prior density of `position`."""
+        return position, self.log_density(position)

@@ -1,0 +1,98 @@
+"""Gamma priors, on a precision or on an SD."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from shrinklab.arrays import LOG_HUGE, Floats, Real
+from shrinklab.priors.base import LOG_2, LOG_SQRT_2PI, LOG_TINY, SpreadPrior, hyperparameter
+
+
+def _log_gamma_density(shape: Real, log_x: Floats) -> Floats:
+    """The density of log(x) for a gamma x of rate 1, measured from its mode so that a huge shape loses no digits."""
+    log_shape = np.log(shape)
+    distance = np.minimum(log_x - log_shape, LOG_HUGE)
+    stirling = 0.5 * log_shape - LOG_SQRT_2PI - 1 / (12 * shape)
+    peak = np.where(shape > 1e4, stirling, shape * (log_shape - 1) - special.gammaln(shape))
+    density: Floats = peak + shape * (distance - np.expm1(distance))
+    return density
+
+
+def _gamma_cdf_at_log(shape: float, log_x: Floats) -> Floats:
+    near_zero = np.exp(shape * np.minimum(log_x, LOG_TINY) - special.gammaln(shape + 1))
+    return np.where(log_x < LOG_TINY, near_zero, special.gammainc(shape, np.exp(np.minimum(log_x, LOG_HUGE))))
+
+
+def log_gamma_quantile(shape: Real, probability: Floats) -> Floats:
+    """Quantiles of log(x) for a gamma x of rate 1, also where x itself underflows."""
+    with np.errstate(divide="ignore"):
+        near_zero = (np.log(probability) + special.gammaln(shape + 1)) / shape
+        return np.where(near_zero < LOG_TINY, near_zero, np.log(special.gammaincinv(shape, probability)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GammaOnPrecision(SpreadPrior):
+    """The precision x = 1 / SD**2 has density proportional to x**(shape - 1) * exp(-rate * x)."""
+
+    title = "Gamma on the precision"
+    stated_power = -2
+    shape: float = hyperparameter("Shape", 0.001, 100)
+    rate: float = hyperparameter("Rate", 0.001, 100, power=2)
+
+    @classmethod
+    def typical(cls, scale: float) -> Self:
+        return cls(shape=1, rate=scale**2)
+
+    def log_density(self, log_sd: Floats) -> Floats:
+        return LOG_2 + _log_gamma_density(self.shape, np.log(self.rate) - 2 * log_sd)
+
+    def cdf_at_log(self, log_sd: Floats) -> Floats:
+        return 1 - _gamma_cdf_at_log(self.shape, math.log(self.rate) - 2 * log_sd)
+
+    def log_quantile(self, probability: Floats) -> Floats:
+        return (math.log(self.rate) - log_gamma_quantile(self.shape, 1 - probability)) / 2
+
+    @property
+    def low_tail(self) -> Real:
+        return math.inf
+
+    @property
+    def high_tail(self) -> Real:
+        return 2 * self.shape
+
+    @property
+    def landmarks(self) -> tuple[Real, ...]:
+        return (np.log(self.rate / (1 + self.shape)) / 2,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GammaOnSD(SpreadPrior):
+    """The SD has density proportional to SD**(shape - 1) * exp(-rate * SD)."""
+
+    title = "Gamma on the SD"
+    shape: float = hyperparameter("Shape", 0.01, 100)
+    rate: float = hyperparameter("Rate", 0.01, 100, power=-1)
+
+    @classmethod
+    def typical(cls, scale: float) -> Self:
+        return cls(shape=2, rate=2 / scale)
+
+    def log_density(self, log_sd: Floats) -> Floats:
+        return _log_gamma_density(self.shape, np.log(self.rate) + log_sd)
+
+    def cdf_at_log(self, log_sd: Floats) -> Floats:
+        return _gamma_cdf_at_log(self.shape, math.log(self.rate) + log_sd)
+
+    def log_quantile(self, probability: Floats) -> Floats:
+        return log_gamma_quantile(self.shape, probability) - math.log(self.rate)
+
+    @property
+    def low_tail(self) -> Real:
+        return self.shape
+
+    @property
+    def landmarks(self) -> tuple[Real, ...]:
+        return (np.log((1 + self.shape) / self.rate),)
