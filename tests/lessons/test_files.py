@@ -33,9 +33,11 @@ def test_a_version_1_file_opens_whole():
     assert second.start.scenario.dataset.measure == "Height (cm)"
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_file_saved_on_windows_is_the_same(encoding):
-    assert read_lesson(STORED.replace("\n", "\r\n").encode(encoding)) == read_lesson(STORED.encode())
+def test_a_file_as_other_systems_save_it_is_the_same(encoding, line_end):
+    saved = STORED.replace("Stored", "Café").replace("\n", line_end).encode(encoding)
+    assert read_lesson(saved) == changed("Stored", "Café")
 
 
 @pytest.mark.parametrize("lesson", [*built_in().values(), read_lesson(STORED.encode())], ids=lambda lesson: lesson.name)

@@ -1,5 +1,6 @@
 """From a lesson file to a `Lesson`. Every fault is reported with its step and field."""
 
+import io
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -141,7 +142,7 @@ def _step(table: object, tables: Mapping[str, Dataset]) -> Step:
 def _parse(content: bytes) -> Mapping[str, Any]:
     if len(content) > MOST_BYTES:
         raise InputError(f"The file is larger than {MOST_BYTES // MEGABYTE} MB, which is the limit for a lesson.")
-    text = decoded(content)
+    text = io.StringIO(decoded(content), newline=None).read()
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -152,7 +153,7 @@ def read_lesson(content: bytes) -> Lesson:
     document = _parse(content)
     with _within("At the top of the file"):
         if document.get("format") != FORMAT:
-            _fail("format", f"this must be {FORMAT}. A higher number needs a newer shrinklab.")
+            _fail("format", f"the file needs the line format = {FORMAT}. A higher number needs a newer shrinklab.")
         _only(document, "format", "title", "name", "step", "tables")
         title, name = _get(document, "title", "", required=True), _get(document, "name", "")
         given_steps, given_tables = _get(document, "step", [], required=True), _get(document, "tables", {})
