@@ -4,7 +4,7 @@ from shrinklab.catalogue import NON_HIERARCHICAL
 from shrinklab.charts.curves import Curve, curves_sketch
 from shrinklab.charts.densities import estimate_of, gap_axis, normal_posterior, table_of
 from shrinklab.charts.frame import Figure
-from shrinklab.charts.joint import HEIGHT, draw_contours, mark_sample_means, pair_of, pair_sketch
+from shrinklab.charts.joint import HEIGHT, mark_sample_means, pair_sketch, posterior_cloud
 from shrinklab.errors import InputError
 from shrinklab.posterior.normal import NormalPosterior
 from shrinklab.priors import Fixed
@@ -25,8 +25,8 @@ def overlaid_joint(scenario: Scenario) -> Figure:
     name, current, other = _models(scenario)
     alt = "Posterior contours of the two means under the hierarchical and the non-hierarchical model"
     sketch = pair_sketch(scenario, "Both posteriors", alt, scenario.shown.extent)
-    draw_contours(sketch, pair_of(other, scenario), "red", 1.8)
-    draw_contours(sketch, pair_of(current, scenario), "posterior", 2.2)
+    posterior_cloud(scenario, other.priors).draw_contours(sketch, "red", 1.8)
+    posterior_cloud(scenario, current.priors).draw_contours(sketch, "posterior", 2.2)
     mark_sample_means(sketch, scenario)
     sketch.key((name, "posterior"), (NON_HIERARCHICAL, "red"), ("✚ Raw", "data"))
     ours, theirs = (posterior.correlation(*scenario.pair) for posterior in (current, other))

@@ -1,6 +1,7 @@
 """Two units' true values together, before and after the data."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from shrinklab.charts.densities import normal_posterior
 from shrinklab.charts.frame import Figure, Frame, Ink
 from shrinklab.charts.sketch import Sketch, shorten
 from shrinklab.data import Proportions
+from shrinklab.dataset import Dataset, remembered
 from shrinklab.pairs import DRAWS, Pair
-from shrinklab.posterior import Posterior
 from shrinklab.posterior.base import generator
 from shrinklab.prior_simulation import draw_sets, prior_correlation, require_proper
+from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario
 from shrinklab.text import rough_percent
 
@@ -35,10 +37,31 @@ def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, f
     return sketch
 
 
-def draw_contours(sketch: Sketch, pair: Pair, ink: Ink, width: float = 1.6) -> None:
-    for lines in pair.contours(sketch.frame.x.low, sketch.frame.x.high).values():
-        for line in lines:
+@dataclass(frozen=True)
+class Cloud:
+    pair: Pair
+    outlines: list[Floats]
+
+    def draw_contours(self, sketch: Sketch, ink: Ink, width: float = 1.6) -> None:
+        for line in self.outlines:
             sketch.line(line[:, 0], line[:, 1], ink, width)
+
+
+@remembered(8)
+def _cloud(dataset: Dataset, priors: Priors, units: tuple[int, int] | None) -> Cloud:
+    if units is None:
+        pair, window = Pair.prior(priors, dataset.scale.size), axes.prior_window(dataset)
+    else:
+        pair, window = Pair.posterior(normal_posterior(dataset.fit(priors)), np.array(units) - 1), dataset.extent
+    return Cloud(pair, [line for lines in pair.contours(*window).values() for line in lines])
+
+
+def prior_cloud(scenario: Scenario, priors: Priors) -> Cloud:
+    return _cloud(scenario.shown, priors, None)
+
+
+def posterior_cloud(scenario: Scenario, priors: Priors) -> Cloud:
+    return _cloud(scenario.shown, priors, scenario.pair)
 
 
 def mark_sample_means(sketch: Sketch, scenario: Scenario) -> None:
@@ -92,16 +115,12 @@ def prior_joint(scenario: Scenario) -> Figure:
         levels = (np.arange(DRAWS) + 0.5) / DRAWS
         cloud = draw_sets(dataset.data.take(units), priors, levels, generator(0))["theta"]
         return _finish(sketch, scenario, cloud, "prior", "Before the data", _sample_correlation(cloud))
-    pair = Pair.prior(priors, dataset.scale.size)
-    _draw_marginals(sketch, pair, "prior")
-    draw_contours(sketch, pair, "prior")
+    joint = prior_cloud(scenario, priors)
+    _draw_marginals(sketch, joint.pair, "prior")
+    joint.draw_contours(sketch, "prior")
     if scenario.ghost and scenario.ghost.priors.proper:
-        draw_contours(sketch, Pair.prior(scenario.ghost.priors, dataset.scale.size), "pinned", 1.2)
-    return _finish(sketch, scenario, pair.draws(), "prior", "Before the data", prior_correlation(priors))
-
-
-def pair_of(posterior: Posterior, scenario: Scenario) -> Pair:
-    return Pair.posterior(normal_posterior(posterior), np.array(scenario.pair) - 1)
+        prior_cloud(scenario, scenario.ghost.priors).draw_contours(sketch, "pinned", 1.2)
+    return _finish(sketch, scenario, joint.pair.draws(), "prior", "Before the data", prior_correlation(priors))
 
 
 def posterior_joint(scenario: Scenario) -> Figure:
@@ -113,12 +132,12 @@ def posterior_joint(scenario: Scenario) -> Figure:
         sketch.key(*keys)
         cloud = posterior.sample(DRAWS, seed=0)[[f"theta[{unit}]" for unit in scenario.pair]].to_numpy().T
         return _finish(sketch, scenario, cloud, "posterior", "After the data", _sample_correlation(cloud))
-    pair = pair_of(posterior, scenario)
-    _draw_marginals(sketch, pair, "posterior")
-    draw_contours(sketch, pair, "posterior")
+    joint = posterior_cloud(scenario, scenario.priors)
+    _draw_marginals(sketch, joint.pair, "posterior")
+    joint.draw_contours(sketch, "posterior")
     if scenario.ghost:
-        draw_contours(sketch, pair_of(scenario.ghost, scenario), "pinned", 1.2)
+        posterior_cloud(scenario, scenario.ghost.priors).draw_contours(sketch, "pinned", 1.2)
         keys.append(("┅ Pinned", "pinned"))
     sketch.key(*keys)
     correlation = normal_posterior(posterior).correlation(*scenario.pair)
-    return _finish(sketch, scenario, pair.draws(), "posterior", "After the data", correlation)
+    return _finish(sketch, scenario, joint.pair.draws(), "posterior", "After the data", correlation)

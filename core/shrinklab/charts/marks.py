@@ -30,8 +30,8 @@ _STREAM_OPTIONS = pa.ipc.IpcWriteOptions()
 
 @cache
 def _columns(layer: str) -> tuple[tuple[str, ...], tuple[str, ...], pa.Schema]:
-    kind = layer.removeprefix("moving_")
-    numbers, words = _NUMBERS[kind] + ("frame",) * (kind != layer), _WORDS.get(kind, ())
+    group, _, kind = layer.rpartition("_")
+    numbers, words = _NUMBERS[kind] + ("frame",) * (group == "moving"), _WORDS.get(kind, ())
     return numbers, words, pa.schema([*((name, _FLOAT) for name in numbers), *((name, _STRING) for name in words)])
 
 

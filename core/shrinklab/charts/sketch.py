@@ -68,7 +68,10 @@ class Sketch:
         self, x: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.2, opacity: float = 1, dash: bool = False
     ) -> None:
         style = {"width": width, "opacity": opacity, "dash": dash or ink == "pinned"}
-        self._add("lines", ink, None, x=x, y=y, series=self._next_series(), **style)
+        # In a table of their own, pinned lines cost the browser nothing while the others move.
+        self._add(
+            "pinned_lines" if ink == "pinned" else "lines", ink, None, x=x, y=y, series=self._next_series(), **style
+        )
 
     def rules(
         self,

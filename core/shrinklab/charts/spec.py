@@ -76,12 +76,12 @@ def _mark(kind: str, zoom: float, font: float) -> Any:
 
 @cache
 def _layer(name: str, zoom: float, colours: tuple[str, ...], font: float) -> dict[str, Any]:
-    kind = name.removeprefix("moving_")
+    group, _, kind = name.rpartition("_")
     chart = _mark(kind, zoom, font).properties(data=alt.NamedData("texts" if name == "halos" else name))
     if kind != "cells":
         inks = alt.Scale(domain=list(range(len(INKS))), range=list(colours))
         chart = chart.encode(color=alt.Color("ink:N", scale=inks, legend=None))
-    if kind != name:
+    if group == "moving":
         chart = chart.transform_filter("datum.frame == round(handle * handle_frames / 100)")
     return {key: part for key, part in chart.to_dict(validate=False).items() if key not in ("config", "$schema")}
 
