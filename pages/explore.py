@@ -30,7 +30,6 @@ def usual_dataset() -> str:
 
 user = state.session()
 scenario = state.open_page("explore", usual=user.explored if user.page == "explore" else usual_dataset())
-user.explored = user.active
 if scenario is None:
     left, right = layout.split()
     with left, st.container(gap="xsmall"):

@@ -84,8 +84,7 @@ def study(now: Course, lesson: Lesson, following: str | None) -> None:
 
 def page() -> None:
     now = course()
-    if query := state.opened_link("lessons"):
-        now.follow(query)
+    state.take_link("lessons", now.follow)
     offered = now.offered()
     keys = list(offered)
     if now.key not in offered and (now.building or now.key not in (OPENED, BUILT)):

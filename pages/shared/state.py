@@ -88,20 +88,20 @@ def from_link(dataset: Dataset, query: Query) -> Scenario:
     return links.from_fields(dataset, query, on_fault=lambda name, error: None)
 
 
-def opened_link(page: str) -> Query:
-    """The address's query if the user has just opened it or gone back to it, and otherwise nothing.
+def take_link(page: str, follow: Callable[[Query], None]) -> None:
+    """Calls `follow` with the address's query, if the user has just opened it or gone back to it.
 
     After a quick second move of a slider the browser may still report the old address, which must not win.
     """
     user = session()
-    arrived, user.page = user.page != page, page
+    arrived = user.page != page
     if user.touched and not arrived:
-        return {}
+        return
     query = {name: st.query_params.get_all(name) for name in st.query_params}
-    if not arrived and query == user.written:
-        return {}
-    user.written = query
-    return query
+    if query and (arrived or query != user.written):
+        follow(query)
+    # Only now, because Streamlit may stop a run at any of its calls, and the next run must then follow the link.
+    user.page, user.written = page, query
 
 
 def write_link(query: Query) -> None:
@@ -112,28 +112,29 @@ def write_link(query: Query) -> None:
     user.touched = False
 
 
-def _follow(query: Query, only: str | None, usual: str) -> str:
-    """Take in a link's scenario, and return its data set's key."""
-    user, named = session(), (query.get("data") or [only or usual])[-1]
-    if only and named != only and (named == OWN or named in catalogue.KEYS):
-        return only
-    key = only or (named if named == OWN or named in catalogue.ENTRIES else usual)
-    if key == OWN and OWN not in user.scenarios:
-        user.awaiting_table = query
-    else:
-        user.scenarios[key] = from_link(user.scenarios[key].dataset if key == OWN else catalogue.load(key), query)
-    return key
-
-
 def open_page(page: str, *, only: str | None = None, usual: str | None = None) -> Scenario | None:
     """The scenario for a page: of its `only` data set, or else of `usual` or the current one."""
     user = session()
     key = only or usual or user.current
-    if query := opened_link(page):
-        key = _follow(query, only, key)
+
+    def follow(query: Query) -> None:
+        nonlocal key
+        named = (query.get("data") or [key])[-1]
+        if only and named != only and named in (OWN, *catalogue.KEYS):
+            return
+        if not only and named in (OWN, *catalogue.ENTRIES):
+            key = named
+        if key == OWN and OWN not in user.scenarios:
+            user.awaiting_table = query
+        else:
+            user.scenarios[key] = from_link(user.scenarios[key].dataset if key == OWN else catalogue.load(key), query)
+
+    take_link(page, follow)
     user.active, user.redirect = key, None
     if key != catalogue.SIMULATED:
         user.current = key
+    if page == "explore":
+        user.explored = key
     scenario = user.scenario_for(key)
     if scenario is None:
         write_link(user.awaiting_table or {"v": [links.VERSION], "data": [OWN]})

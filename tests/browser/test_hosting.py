@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.server import free_port, listening, running
 from shrinklab.paths import APP
-from tests.browser.steps import chart, download, sees, upload
+from tests.browser.steps import chart, download, press, sees, upload
 
 
 def test_by_default_the_server_listens_on_loopback_and_calls_nobody(visit, server):
@@ -34,6 +34,8 @@ def test_behind_nginx_each_user_stays_with_one_copy_for_uploads_and_downloads(vi
             page = visit(f"{proxy.url}/explore?data=own")
             upload(page, "mine.csv", f"study,estimate,se\nUser {user},1,1\nB,3,2\nC,0,1\n".encode())
             sees(page, "Read 3 studies")
+            press(page, "Shrinkage", "tab")
+            chart(page, 1)
             page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
             assert f"User {user}: true value" in download(page, "Summary (CSV)").read_text(encoding="utf-8-sig")
             if all(map(in_use, copies)):

@@ -2,8 +2,10 @@ import re
 from urllib.parse import parse_qs
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from pages.shared import state
 from shrinklab import catalogue
 from shrinklab.paths import APP
 
@@ -81,6 +83,17 @@ def test_a_slider_changes_the_answer_and_the_link_and_reset_undoes_it():
     assert "GammaOnPrecision shape 1 rate 0.01" in str(app.query_params["spread"])
     app = press(app, "Reset")
     assert figures(app)[0] == "1.37" and app.select_slider[0].value == "0.01"
+
+
+def test_a_link_survives_a_first_run_that_is_cut_short(monkeypatch):
+    def cut_short(*_):
+        monkeypatch.undo()
+        st.stop()
+
+    monkeypatch.setattr(state, "from_link", cut_short)
+    app = visit("explore", "data=aspirin&spread=HalfNormal+scale+0.25")
+    assert not figures(app)
+    assert figures(settled(app))[0] == "1.02"
 
 
 def test_junk_in_a_link_gives_the_defaults():
