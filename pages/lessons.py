@@ -21,10 +21,11 @@ def lesson_choice(now: Course, offered: dict[str, Lesson | InputError]) -> None:
     for key, lesson in offered.items():
         name = escape_markdown((lesson.name or lesson.title if isinstance(lesson, Lesson) else key)[:40])
         names[key] = f"{name} ({len(names) + 1})" if name in names.values() else name
-    chosen = widgets.mirror(
-        "lesson", None if now.building or now.key not in names else now.key, lambda key: now.open(key or now.key)
+    shown = None if now.building or now.key not in names else now.key
+    chosen = widgets.mirror("lesson", shown, lambda key: now.open(key or now.key))
+    st.pills(
+        "Lesson", list(names), default=shown, format_func=names.__getitem__, label_visibility="collapsed", **chosen
     )
-    st.pills("Lesson", list(names), format_func=names.__getitem__, label_visibility="collapsed", **chosen)
 
 
 def toolbar(now: Course, lesson: Lesson) -> None:

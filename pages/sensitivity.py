@@ -32,7 +32,9 @@ def rename(at: int, name: str) -> None:
 def pin_row(at: int, pin: Pin) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name = widgets.mirror(f"pin_name_{at}", pin.name, partial(rename, at))
-        st.text_input(f"Name of pin {at + 1}", max_chars=LONGEST_PIN_NAME, label_visibility="collapsed", **name)
+        st.text_input(
+            f"Name of pin {at + 1}", pin.name, max_chars=LONGEST_PIN_NAME, label_visibility="collapsed", **name
+        )
         widgets.scenario_button("Use", lambda now: now.with_priors(pin.priors), key=f"use_pin_{at}")
         widgets.scenario_button(
             "Remove", lambda now: replace(now, pins=now.pins[:at] + now.pins[at + 1 :]), key=f"remove_pin_{at}"

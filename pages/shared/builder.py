@@ -48,7 +48,7 @@ def _walkthrough(course: Course) -> None:
             built.title,
             lambda title: course.rebuild(replace(course.built, title=title.strip() or built.title)),
         )
-        st.text_input("Title", max_chars=120, **rename)
+        st.text_input("Title", built.title, max_chars=120, **rename)
         for at in range(len(built.steps)):
             _step_row(course, at)
         try:

@@ -72,9 +72,7 @@ def draw_page(title: str, scenario: Scenario, controls: Part, answer: Part, tabs
     with right:
         widgets.live(partial(_results, answer, lambda error: st.warning(escape_markdown(str(error)))))
         keys, choose = {tab.label: key for key, tab in tabs.items()}, widgets.setter("tab")
-        chosen = widgets.mirror("tab", tabs[opened].label, lambda label: choose(keys.get(label, "")))
-        # Only the open tab is computed.
-        with st.tabs(list(keys), **chosen)[list(tabs).index(opened)]:
+        with widgets.tabs(list(keys), tabs[opened].label, lambda label: choose(keys.get(label, ""))):
             widgets.live(partial(_open_tab, tabs[opened]))
         with st.container(horizontal=True):
             download_popover(scenario, tabs[opened].charts)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -35,7 +36,9 @@ class Session:
     page: str = ""
     written: Query = field(default_factory=dict)
     touched: bool = False
+    # For each control, how many widgets it has had, and the value that the latest began with.
     generations: Counter[str] = field(default_factory=Counter)
+    first_values: dict[str, Any] = field(default_factory=dict)
 
     def scenario_for(self, key: str) -> Scenario | None:
         """None for the user's own data, until there are some."""

@@ -21,7 +21,13 @@ def threshold_input(scenario: Scenario) -> None:
     shown = widgets.mirror("setting_threshold", float(watch.threshold), widgets.setter("threshold"))
     step = 0.01 if watch.is_share else scenario.dataset.scale.size / 20
     st.number_input(
-        "Threshold", step=step, format="%g", width=125, help="The value at which your decision would change.", **shown
+        "Threshold",
+        value=float(watch.threshold),
+        step=step,
+        format="%g",
+        width=125,
+        help="The value at which your decision would change.",
+        **shown,
     )
 
 

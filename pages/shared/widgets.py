@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.shared import state
 from pages.shared.turns import turn
@@ -35,18 +36,28 @@ def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -
 
 
 def mirror(key: str, value: Any, choose: Callable[[Any], None], *, only_live: bool = False) -> dict[str, Any]:
-    """The arguments that make a widget show `value`, and call `choose` with a new one."""
+    """The arguments that tie a widget to `value`, and call `choose` with a new one.
+
+    The caller also gives `value` as the widget's default. A value pushed through the session state is sent only once,
+    so a browser that is still loading can miss it, and then report the default as the user's choice.
+    """
+    user = state.session()
     # Streamlit starts a widget afresh on each page, though its key's old value still shows.
-    generations, key = state.session().generations, f"{key}_{state.session().page}"
-    current = f"{key}_{generations[key]}"
-    if st.session_state.get(current, value) != value:
-        # A value set from outside gets a new widget. The browser may yet report the old widget's value, which would
-        # pass for the user's choice.
-        generations[key] += 1
-        current = f"{key}_{generations[key]}"
-    if current not in st.session_state:
-        st.session_state[current] = value
+    name = f"{key}_{user.page}"
+    current = f"{name}_{user.generations[name]}"
+    if current not in st.session_state or st.session_state[current] != value:
+        # A value set from outside gets a new widget, since the browser may yet report the old one's.
+        user.generations[name] += 1
+        user.first_values[key], current = value, f"{name}_{user.generations[name]}"
     return {"key": current, "on_change": lambda: act(choose, st.session_state[current], only_live=only_live)}
+
+
+def tabs(labels: Sequence[str], opened: str, choose: Callable[[str], None]) -> DeltaGenerator:
+    """Returns the open tab. The others are left empty, so that only one is computed."""
+    key = f"tab_{state.session().page}_{hash(tuple(labels))}"
+    arguments = mirror(key, opened, choose)
+    # Tabs are rebuilt, and lose the keyboard's focus, if their default changes.
+    return st.tabs(labels, default=state.session().first_values[key], **arguments)[labels.index(opened)]
 
 
 def button(label: str, action: Callable[[], None], **options: Any) -> None:
@@ -75,7 +86,7 @@ def slider(
     options = _by_label(values if value in values else tuple(sorted((*values, value))))
     shown = next(text for text, each in options.items() if each == value)
     arguments = mirror(key, shown, lambda text: choose(options.get(text, value)), only_live=True)
-    st.select_slider(label, list(options), help=help, **arguments)
+    st.select_slider(label, list(options), shown, help=help, **arguments)
 
 
 def select(
@@ -90,7 +101,9 @@ def select(
     by_words = {words: each for each, words in options.items()}
     shown = options.get(value) if value is not None else None
     arguments = mirror(key, shown, lambda words: choose(by_words[words]) if words in by_words else None)
-    st.selectbox(label, list(by_words), index=None if shown is None else 0, **arguments, **rest)
+    st.selectbox(
+        label, list(by_words), index=None if shown is None else list(by_words).index(shown), **arguments, **rest
+    )
 
 
 def setter(name: str, **also: Any) -> Callable[[Any], None]:
@@ -106,7 +119,13 @@ def setting_control(scenario: Scenario, name: str, values: Sequence[float] = (),
     elif len(control.options) == 2:
         arguments = mirror(key, current, setter(name))
         st.radio(
-            control.label, control.options, format_func=str.capitalize, horizontal=True, help=control.help, **arguments
+            control.label,
+            control.options,
+            control.options.index(current),
+            format_func=str.capitalize,
+            horizontal=True,
+            help=control.help,
+            **arguments,
         )
     else:
         select(control.label, key, {option: option.capitalize() for option in control.options}, current, setter(name))

@@ -37,7 +37,7 @@ def visit(browser, server):
         page.on("pageerror", lambda error: faults.append(str(error)))
         local = ("http://localhost:", "data:", "blob:", "file:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-        page.goto(address if "://" in address else f"{server.url}/{address}")
+        page.goto(address if address.startswith(("http:", "file:", "about:")) else f"{server.url}/{address}")
         return page
 
     yield open_as_new_user

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -58,6 +60,23 @@ def test_the_dial_moves_while_it_is_dragged_and_by_keyboard(visit):
     dial.press("End")
     page.wait_for_timeout(100)
     assert len(seen | {picture(page)}) == 5
+
+
+def test_a_link_holds_when_the_controls_load_late(visit):
+    page, held = visit("about:blank"), []
+    page.route(re.compile("/(Selectbox|Slider)[^/]*js"), lambda route: held.append(route))
+    page.goto(visit("aspirin?spread=HalfNormal+scale+0.25").url)
+    press(page, "Common mean", "tab")
+    assert held
+    for route in held:
+        route.continue_()
+    expect(page.get_by_test_id("stSliderThumbValue").first).to_have_text("0.25")
+    page.get_by_role("tab", name="Common mean").press("ArrowRight")
+    address_has(page, "tab=prior")
+    settle(page)
+    page.keyboard.press("ArrowRight")
+    address_has(page, "tab=sizes")
+    expect(headline(page)).to_contain_text("about 1.02 ")
 
 
 def test_clicking_the_map_adopts_that_prior(visit):

@@ -96,6 +96,13 @@ def test_a_link_survives_a_first_run_that_is_cut_short(monkeypatch):
     assert figures(settled(app))[0] == "1.02"
 
 
+def test_controls_have_a_links_values_as_their_defaults():
+    """A browser that misses the first message falls back on these, and reports them as the user's choice."""
+    app = visit("aspirin", "spread=HalfNormal+scale+0.25&tab=dial")
+    family, slider = labelled(app.selectbox, "trial SD").proto, app.select_slider[0].proto
+    assert (family.options[family.default], slider.options[int(slider.default[0])]) == ("Half-normal", "0.25")
+
+
 def test_junk_in_a_link_gives_the_defaults():
     assert figures(visit("aspirin", "data=x&spread=%00&mean=Normal+sd+1&tab=zzz&keep=-1&v=9&pin=1"))[0] == "1.37"
     assert "step 1 of" in words(visit("lessons", "lesson=../x&step=99&answers=zz9"))
