@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import shrinklab as sl
-from shrinklab import charts
+from shrinklab import catalogue, charts
 from shrinklab.dataset import Dataset
 from shrinklab.export import handout, images, spreadsheets
 from shrinklab.scenario import Scenario
@@ -53,3 +53,9 @@ def test_a_picture_of_tiny_values_is_not_rounded_away():
         return [round(float(x)) for x in re.findall(r'<path transform="translate\(([\d.]+),', picture)]
 
     assert len(heights(1)) == 3 and heights(1e-20) == heights(1)
+
+
+def test_every_tick_of_a_ratio_axis_keeps_its_label():
+    figure = charts.figure("shrinkage", Scenario.default(catalogue.load("bcg")))
+    words = {element.text for element in ElementTree.fromstring(images.svg(figure)).iter()}
+    assert {"0.1", "0.2", "0.5", "1", "2", "5"} <= words

@@ -94,7 +94,8 @@ def _position(channel: str, axis: Axis, zoom: float) -> dict[str, Any]:
             f"abs(datum.value) >= 1e7 && {axis.high - axis.low > 1e6:d} ? format(datum.value, '~e') : datum.label"
         )
     else:
-        positions, labels = [at for at, _ in axis.ticks], [label for _, label in axis.ticks]
+        # A label is looked up by its position, which must therefore come through any JSON reader unchanged.
+        positions, labels = [float(f"{at:.14g}") for at, _ in axis.ticks], [label for _, label in axis.ticks]
         guide |= {"values": positions, "labelExpr": f"{labels!r}[indexof({positions!r}, datum.value)]"}
     ends = sorted([axis.low, axis.high])
     scale = {"domain": ends, "reverse": axis.low > axis.high, "nice": False, "zero": False}

@@ -12,7 +12,7 @@ from shrinklab.paths import APP
 
 WIDTH = 720
 # The converter carries the first, and most computers have one of the others. They are wider than the app's font.
-_FONT, _FONT_SIZE = "Liberation Sans, Arial, Helvetica, sans-serif", 11.5
+_FONT, _FONT_SIZE = "Liberation Sans, Arial, Helvetica, sans-serif", 11
 
 
 @cache
@@ -29,9 +29,18 @@ def _standalone(figure: Figure) -> str:
         name: [{key: value for key, value in row.items() if value == value} for row in table.to_pylist()]
         for name, table in figure.marks.items()
     }
+    # Room for labels in whatever font the reader's computer falls back on.
+    padding = {side: pixels + 20 * (side in ("left", "right")) for side, pixels in spec["padding"].items()}
     config = spec["config"] | {"axis": axis, "font": _FONT}
     return json.dumps(
-        spec | {"width": WIDTH, "background": "white", "config": config, "datasets": marks | {"figures": []}}
+        spec
+        | {
+            "width": WIDTH,
+            "padding": padding,
+            "background": "white",
+            "config": config,
+            "datasets": marks | {"figures": []},
+        }
     )
 
 

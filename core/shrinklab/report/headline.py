@@ -54,7 +54,8 @@ def answer(scenario: Scenario) -> tuple[str, str]:
     """The finding in a line, and then how sure it is."""
     dataset, priors = scenario.shown, scenario.priors
     main, *chance, spread, pull = headlines(dataset, priors)
-    value = f"{main.text} {dataset.units}".strip()
+    value = f"{main.text}, as a ratio" if dataset.ratio else f"{main.text} {dataset.units}".strip()
+    sd = f"{spread.text} on the log scale" if dataset.ratio else spread.text
     likely = "".join(f" The chance that it is above {null_value(dataset)} is {each.text}." for each in chance)
     if dataset.compares_two:
         (first, second), gap = dataset.data.labels, estimate(dataset, priors, "difference")
@@ -64,7 +65,7 @@ def answer(scenario: Scenario) -> tuple[str, str]:
         mu, new = estimate(dataset, priors, "mu"), estimate(dataset, priors, "new")
         finding = f"The common mean is about {value}.{likely}"
         doubt = f"The 95% interval is {mu.interval} for that mean, mu, and {new.interval} for a new {dataset.noun}."
-    pooling = f"The {dataset.spread_name} is about {spread.text}, and the average shrinkage is {pull.text}."
+    pooling = f"The {dataset.spread_name} is about {sd}, and the average shrinkage is {pull.text}."
     return finding, f"{doubt} {pooling}"
 
 
