@@ -15,9 +15,8 @@ TITLE = "Explore any data"
 
 
 def controls(scenario: Scenario) -> None:
-    dataset = scenario.dataset
     dataset_select()
-    st.caption(escape_markdown(dataset.story + (f" Source: {dataset.source}." if dataset.source else "")))
+    st.caption(escape_markdown(scenario.dataset.story_and_source))
     prior_controls(scenario)
 
 

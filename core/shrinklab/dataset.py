@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
+from shrinklab.arrays import Floats
 from shrinklab.data import Data, Groups, Proportions, Studies
 from shrinklab.defaults import Scale, default_priors, scale_of
 from shrinklab.pooling import Estimates, separate_estimates
@@ -141,6 +142,16 @@ class Dataset:
         low, high = float((self.raw.estimate - reach).min()), float((self.raw.estimate + reach).max())
         margin = max((high - low) / (20 if len(self.data) > 2 else 4), 1e-12 * abs(high))
         return low - margin, high + margin
+
+    @property
+    def sizes(self) -> Floats:
+        """Each unit's sample size, or for studies, which have none, its standard error."""
+        data = self.data
+        return data.se if isinstance(data, Studies) else data.n if isinstance(data, Groups) else data.trials
+
+    @property
+    def story_and_source(self) -> str:
+        return self.story + (f" Source: {self.source}." if self.source else "")
 
     @property
     def measure(self) -> str:

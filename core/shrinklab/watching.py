@@ -42,8 +42,7 @@ def watched_unit(scenario: Scenario) -> int:
     dataset, chosen = scenario.dataset, scenario.settings.unit
     if chosen is not None and 1 <= chosen <= len(dataset.data):
         return chosen
-    data = dataset.data
-    amounts = -data.se if isinstance(data, Studies) else data.n if isinstance(data, Groups) else data.trials
+    amounts = -dataset.sizes if isinstance(dataset.data, Studies) else dataset.sizes
     return 1 + int(amounts.argmin() if dataset.compares_two else amounts.argmax())
 
 

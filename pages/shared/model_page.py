@@ -28,8 +28,7 @@ def _numbers(scenario: Scenario) -> None:
 
 
 def _model(scenario: Scenario) -> None:
-    dataset = scenario.dataset
-    st.markdown(escape_markdown(dataset.story + (f" Source: {dataset.source}." if dataset.source else "")))
+    st.markdown(escape_markdown(scenario.dataset.story_and_source))
     figures.text_table(model_table(scenario))
     st.caption("Read ~ as “is drawn from”. Normals are written with an SD and gammas with a rate.")
 

@@ -7,7 +7,7 @@ from shrinklab.charts import axes
 from shrinklab.charts.forest import Units, picked_note, shrunken
 from shrinklab.charts.frame import Figure, Frame
 from shrinklab.charts.sketch import Sketch, shorten
-from shrinklab.data import Groups, Studies
+from shrinklab.data import Studies
 from shrinklab.dataset import Dataset
 from shrinklab.report.estimates import estimate
 from shrinklab.report.headline import shrinkage
@@ -15,11 +15,6 @@ from shrinklab.scenario import Scenario
 from shrinklab.text import number, setting
 
 HEIGHT = 380
-
-
-def _sizes(dataset: Dataset) -> Floats:
-    data = dataset.data
-    return data.se if isinstance(data, Studies) else data.n if isinstance(data, Groups) else data.trials
 
 
 def _size_axis(dataset: Dataset) -> axes.Axis:
@@ -30,7 +25,7 @@ def _size_axis(dataset: Dataset) -> axes.Axis:
 
 def _drawn_sizes(dataset: Dataset) -> Floats:
     """A log axis has no zero, so a unit with no trials is drawn just below one."""
-    return np.where(_sizes(dataset) > 0, _sizes(dataset), 0.7)
+    return np.where(dataset.sizes > 0, dataset.sizes, 0.7)
 
 
 def by_size(scenario: Scenario) -> Figure:
@@ -46,7 +41,7 @@ def by_size(scenario: Scenario) -> Figure:
     most, least = int(units.b.argmax()), int(units.b.argmin())
     for unit in {most, least}:
         sketch.label(sizes[unit], units.b[unit] + 0.01, shorten(units.labels[unit]), "posterior")
-    actual = _sizes(dataset)[units.positions]
+    actual = dataset.sizes[units.positions]
     if actual[most] == actual[least]:
         sentence = f"All have the same amount of data, so all shrink by the same {units.b[most]:.0%}."
     else:

@@ -12,7 +12,7 @@ from shrinklab import lab
 from shrinklab.catalogue import SIMULATED
 from shrinklab.charts.densities import normal_posterior
 from shrinklab.charts.influence import left_out
-from shrinklab.data import Groups, Proportions, Studies
+from shrinklab.data import Proportions, Studies
 from shrinklab.errors import InputError
 from shrinklab.pooling import pooled_estimate
 from shrinklab.prior_simulation import prior_correlation, require_proper
@@ -68,7 +68,7 @@ def _raw(scenario: Scenario, unit: str, part: str) -> Later:
     if part == "size":
         if isinstance(data, Studies):
             raise InputError("studies have a standard error, not a size")
-        return lambda: _plain((data.n if isinstance(data, Groups) else data.trials)[at], setting)
+        return lambda: _plain(dataset.sizes[at], setting)
     found = Estimate(raw.estimate[at], raw.low[at], raw.high[at], ratio=dataset.ratio)
     return lambda: _plain(raw.se[at]) if part == "se" else _part(found, part)
 
