@@ -56,7 +56,7 @@ def traces(scenario: Scenario) -> Figure:
         sketch.line(iterations, chain[::every], ink, 0.9, opacity=0.8)
     kept = chains[name]
     inside = float(((kept >= exact.low) & (kept <= exact.high)).mean())
-    sentence = f"After burn-in (dashed), {rough_percent(inside)} of the draws lie in the exact 95% band (blue)."
+    sentence = f"After burn-in (dashed), {inside:.0%} of the draws lie in the exact 95% band (blue)."
     if every > 1:
         sentence += f" One draw in {every} is shown."
     return sketch.figure(

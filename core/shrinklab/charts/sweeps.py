@@ -148,7 +148,7 @@ class _Path:
             spread, scaling = HalfNormal(scale=1), ["scale"]
         values = [value for value in slider_values(dataset, "spread", type(spread), scaling[0]) if value][::2]
         along = (priors.with_prior("spread", spread.with_values(**{scaling[0]: value})) for value in values)
-        return cls(f"{spread.title} prior's {scaling[0]}", tuple(values), tuple(along))
+        return cls(f"{spread.title.partition(' on ')[0]} prior's {scaling[0]}", tuple(values), tuple(along))
 
 
 @remembered(8)
