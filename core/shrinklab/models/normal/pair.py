@@ -79,11 +79,10 @@ class NormalPair(Pair):
         return cls(weights / weights.sum(), gap, gap_sd, (means[0] + means[1]) / 2, lean, middle_sd)
 
     def below(self, values: Floats) -> Floats:
-        means, sds = (
-            self.middle_mean + _SIDES * self.gap_mean,
-            np.hypot(self.lean + _SIDES * self.gap_sd, self.middle_sd),
-        )
-        return bell.cdf((values[:, None] - means[:, None]) / sds[:, None]) @ self.weights
+        means = self.middle_mean + _SIDES * self.gap_mean
+        sds = np.hypot(self.lean + _SIDES * self.gap_sd, self.middle_sd)
+        below: Floats = bell.cdf((values[:, None] - means[:, None]) / sds[:, None]) @ self.weights
+        return below
 
     @cached_property
     def _gaps_and_middles(self) -> tuple[Floats, Floats]:
@@ -95,7 +94,8 @@ class NormalPair(Pair):
 
     def draws(self) -> Floats:
         gap, middle = self._gaps_and_middles
-        return middle + _SIDES * gap
+        values: Floats = middle + _SIDES * gap
+        return values
 
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         width = high - low
