@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import streamlit as st
+
 from pages.controls import widgets
 from pages.session import state
 from shrinklab.player.view import Group
@@ -86,7 +88,8 @@ def preset_select(scenario: Scenario, **options: object) -> None:
 
 def pin_controls(scenario: Scenario) -> None:
     """For a page's row of tools."""
-    preset_select(scenario, label_visibility="collapsed", width=230)
+    with st.container(width=230):
+        widgets.preset_part(lambda: preset_select(state.on_screen(), label_visibility="collapsed"))
     widgets.scenario_button("Pin", Scenario.pinned, help="Keep this result on the charts while you try other priors.")
     widgets.scenario_button("Reset", Scenario.reset)
     if scenario.pins:

@@ -16,7 +16,7 @@ from shrinklab.support.errors import InputError
 from shrinklab.support.text import escape_markdown
 
 Value = TypeVar("Value")
-_LIVE = "live"
+_LIVE, _PRESET = "live", "preset_box"
 
 
 @st.fragment(key=_LIVE)
@@ -31,6 +31,13 @@ def live(draw: Callable[[], object]) -> None:
     _fragment(draw)
 
 
+@st.fragment(key=_PRESET)
+def preset_part(draw: Callable[[], object]) -> None:
+    """A part of the page that a slider's release redraws only if it leaves or reaches a preset."""
+    state.session().has_preset_part = True
+    draw()
+
+
 def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -> None:
     """The callback of every control. Whatever has been typed counts first, and a refusal is shown as a notice.
 
@@ -38,12 +45,14 @@ def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -
     """
     user = state.session()
 
-    def outside_the_live_parts() -> object:
-        # Leaving or reaching a preset changes the box that names it.
-        scenario = user.scenario_for(user.active) if only_live else None
-        return scenario and scenario.preset, user.work.announcements, len(user.work.notices)
+    def notices() -> object:
+        return user.work.announcements, len(user.work.notices)
 
-    before = outside_the_live_parts()
+    def preset() -> str | None:
+        scenario = user.scenario_for(user.active) if only_live and user.has_preset_part else None
+        return scenario.preset if scenario else None
+
+    notices_before, preset_before = notices(), preset()
     # A notice stays until the user's next move.
     if user.announced == user.work.announcements:
         user.work.notices.clear()
@@ -52,8 +61,10 @@ def act(action: Callable[..., None], *arguments: Any, only_live: bool = False) -
         action(*arguments)
     except InputError as error:
         user.work.tell(str(error))
-    if not only_live or outside_the_live_parts() != before:
+    if not only_live or notices() != notices_before:
         st.rerun("app")
+    if preset() != preset_before:
+        st.rerun([_LIVE, _PRESET, state.KEEPER])
     if user.live_parts > 1:
         st.rerun([_LIVE, state.KEEPER])
 

@@ -36,8 +36,9 @@ class Session:
     slide: int = 0
     # How many of the work's announcements have been drawn.
     announced: int = 0
-    # How many parts of the page follow the sliders.
+    # How many parts of the page follow the sliders, and whether another names the preset.
     live_parts: int = 0
+    has_preset_part: bool = False
     # The Download menu's latest figure. It may carry the user's data, so it goes when their work is forgotten.
     figure: object = None
 
@@ -47,7 +48,7 @@ class Session:
     def begin_run(self) -> None:
         """Before a whole page is drawn."""
         self.inputs.take_all()
-        self.live_parts = 0
+        self.live_parts, self.has_preset_part = 0, False
 
     def place(self, name: str) -> str:
         """The slot that is "current", and so follows the user from page to page, or the one last "explored"."""
