@@ -100,7 +100,7 @@ def _guesses(view: View, scenario: Scenario) -> Slider:
 
 
 def _grid(view: View, scenario: Scenario, keys: Sequence[str], own: Sequence[Slider], menus: tuple[Menu, ...]) -> Grid:
-    offered, values = sliders(scenario), field_values(scenario)
+    offered, values = dict(sliders(scenario)), field_values(scenario)
     if guess.FIELD in keys:
         offered[guess.FIELD] = _guesses(view, scenario)
     chosen = [offered[key] for key in keys if key in offered] + list(own)

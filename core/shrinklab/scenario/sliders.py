@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from shrinklab.priors import Fixed, GammaOnPrecision, HalfNormal, Priors
+from shrinklab.priors import Fixed, GammaOnPrecision, HalfNormal, Prior, Priors, Role
 from shrinklab.scenario import Scenario, cached_runs
-from shrinklab.scenario.dataset import Dataset
+from shrinklab.scenario.dataset import Dataset, remembered
 from shrinklab.scenario.dragged_rows import dragged, spots
 from shrinklab.scenario.settings import CONTROLS
 from shrinklab.scenario.slider_ranges import log_spaced, require_in_reach, slider_values, starting_means
@@ -63,18 +63,11 @@ class Slider:
         return with_fields(scenario, dict.fromkeys(self.fields, value))
 
 
-def hyperparameter_sliders(dataset: Dataset, priors: Priors) -> dict[str, Slider]:
-    """One for each parameter of each prior."""
-    found = {}
-    for each in Hyperparameter.all_of(priors):
-        parameter, key = each.parameter(priors), f"{each.role}.{each.name}"
-        words = f"{parameter.label} in the {each.role if each.role != 'within' else 'within-SD'} prior"
-        words = parameter.label if each.role == "effects" else words
-        if isinstance(each.prior(priors), Fixed):
-            words = f"Fixed {each.role if each.role != 'within' else 'within-SD'}"
-        values = slider_values(dataset.unedited, each.role, type(each.prior(priors)), each.name)
-        found[key] = Slider(key, parameter.label, words, values, (key,), parameter.in_logs)
-    return found
+def _hyperparameter_slider(dataset: Dataset, role: Role, family: type[Prior], name: str) -> Slider:
+    parameter, key, subject = family.parameters()[name], f"{role}.{name}", role if role != "within" else "within-SD"
+    words = parameter.label if role == "effects" else f"{parameter.label} in the {subject} prior"
+    words = f"Fixed {subject}" if family is Fixed else words
+    return Slider(key, parameter.label, words, slider_values(dataset, role, family, name), (key,), parameter.in_logs)
 
 
 def _setting_slider(name: str, values: tuple[float, ...]) -> Slider:
@@ -91,17 +84,29 @@ _E_WORDS = "e in Gamma(e, e)"
 _E_SLIDER = Slider(GAMMA_E, _E_WORDS, _E_WORDS, GAMMA_E_VALUES, ("spread.shape", "spread.rate"), in_logs=True)
 
 
-def sliders(scenario: Scenario) -> dict[str, Slider]:
-    """Every slider that this scenario can have, by key."""
-    dataset = scenario.dataset.unedited
-    found = hyperparameter_sliders(dataset, scenario.priors)
-    if isinstance(scenario.priors.spread, GammaOnPrecision):
-        found[GAMMA_E] = _E_SLIDER
-    starts = (
+@remembered(16)
+def _sliders(dataset: Dataset, *families: tuple[Role, type[Prior]]) -> Mapping[str, Slider]:
+    found = [
+        *(_hyperparameter_slider(dataset, role, each, name) for role, each in families for name in each.parameters()),
+        *[_E_SLIDER] * (("spread", GammaOnPrecision) in families),
+        *_FIXED.values(),
         _setting_slider("start_mean", starting_means(dataset)),
         _setting_slider("start_spread", slider_values(dataset, "spread", HalfNormal, "scale")),
+    ]
+    return {slider.key: slider for slider in found}
+
+
+def sliders(scenario: Scenario) -> Mapping[str, Slider]:
+    """Every slider that this scenario can have, by key."""
+    return _sliders(
+        scenario.dataset.unedited, *((role, type(each)) for role, each in scenario.priors.by_role().items())
     )
-    return found | _FIXED | {slider.key: slider for slider in starts}
+
+
+def hyperparameter_sliders(dataset: Dataset, priors: Priors) -> dict[str, Slider]:
+    """One for each parameter of each prior."""
+    offered = sliders(Scenario(dataset, priors))
+    return {key: slider for key, slider in offered.items() if slider.sets_prior and key != GAMMA_E}
 
 
 def field_values(scenario: Scenario) -> dict[str, float]:

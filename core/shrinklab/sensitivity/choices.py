@@ -97,10 +97,11 @@ class Hyperparameter:
 
     def prior(self, priors: Priors) -> Prior:
         """The prior that it belongs to. Raises `InputError` if these priors have no such parameter."""
-        if self not in (known := self.all_of(priors)):
-            names = ", ".join(f"{choice.role} {choice.name}" for choice in known) or "none"
+        prior = priors.by_role().get(self.role)
+        if prior is None or self.name not in prior.parameters():
+            names = ", ".join(f"{choice.role} {choice.name}" for choice in self.all_of(priors)) or "none"
             raise InputError(f"These priors have no hyperparameter {self.role} {self.name}. They have {names}.")
-        return priors.by_role()[self.role]
+        return prior
 
     def parameter(self, priors: Priors) -> Parameter:
         """Its label and its usual range."""

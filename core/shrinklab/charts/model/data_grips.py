@@ -4,11 +4,12 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
+from shrinklab.charts.drawing.axes import Axis
 from shrinklab.charts.drawing.figure import Figure, Grip
 from shrinklab.charts.drawing.sketch import shorten
 from shrinklab.charts.guess import Ruler
 from shrinklab.charts.model.forest import RAW_ABOVE
-from shrinklab.scenario.dataset import Dataset
+from shrinklab.scenario.dataset import Dataset, remembered
 from shrinklab.scenario.dragged_rows import SHORTEST_ARM, Spot, spots
 
 CHART = "shrinkage"
@@ -32,19 +33,9 @@ def _hint(dataset: Dataset, movable: list[Spot]) -> str:
     return f"Drag a ○{' or its line’s ends' * bool(dataset.model.raw_columns.se)} to edit the data."
 
 
-def with_grips(figure: Figure, dataset: Dataset, only: Collection[str] | None = None) -> Figure:
-    """The shrinkage chart of these data, with a grip on each mark that can be dragged and a sentence that says so.
-
-    A thinned sample has none, since its numbers are not the table's. A page with no server can move `only`
-    the fields whose positions it has saved.
-
-    >>> from shrinklab import charts
-    >>> from shrinklab.scenario import Scenario, catalogue
-    >>> pumps = catalogue.load("pumps")
-    >>> len(with_grips(charts.figure(CHART, Scenario.default(pumps)), pumps).grips)
-    10
-    """
-    axis = figure.layout.x
+@remembered(4)
+def _grips(dataset: Dataset, axis: Axis, only: frozenset[str] | None) -> tuple[tuple[Grip, ...], str]:
+    """With the sentence that says so. No prior moves them."""
 
     def in_reach(spot: Spot) -> bool:
         # The ends of a very short bar would be caught in place of its estimate.
@@ -57,7 +48,23 @@ def with_grips(figure: Figure, dataset: Dataset, only: Collection[str] | None = 
     movable = {
         field: spot for field, spot in spots(dataset).items() if (only is None or field in only) and in_reach(spot)
     }
-    if dataset.is_thinned or not movable:
-        return figure
     grips = tuple(_grip(dataset, field, spot, ruler) for field, spot in movable.items())
-    return replace(figure, grips=grips, sentence=f"{figure.sentence} {_hint(dataset, list(movable.values()))}")
+    return grips, _hint(dataset, list(movable.values()))
+
+
+def with_grips(figure: Figure, dataset: Dataset, only: Collection[str] | None = None) -> Figure:
+    """The shrinkage chart of these data, with a grip on each mark that can be dragged and a sentence that says so.
+
+    A thinned sample has none, since its numbers are not the table's. A page with no server can move `only`
+    the fields whose positions it has saved.
+
+    >>> from shrinklab import charts
+    >>> from shrinklab.scenario import Scenario, catalogue
+    >>> pumps = catalogue.load("pumps")
+    >>> len(with_grips(charts.figure(CHART, Scenario.default(pumps)), pumps).grips)
+    10
+    """
+    grips, hint = _grips(dataset, figure.layout.x, None if only is None else frozenset(only))
+    if dataset.is_thinned or not grips:
+        return figure
+    return replace(figure, grips=grips, sentence=f"{figure.sentence} {hint}")
