@@ -207,3 +207,13 @@ def inspect(name, scenario):
         error.add_note(figure.sentence)
         raise
     return figure
+
+
+def rows_sent(layer):
+    """A layer of a frame as browser/rows.js reads it."""
+    styles = [
+        {name: value[at] if isinstance(value, list) else value for name, value in style.items()}
+        for count, style in layer["parts"]
+        for at in range(count)
+    ]
+    return [style | {end: layer[end][at] for end in layer.keys() - {"parts"}} for at, style in enumerate(styles)]

@@ -15,6 +15,7 @@ from shrinklab.player.view import Content, Group, View
 from shrinklab.scenario import Scenario, catalogue, links
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.work import views
+from tests.charts.inspection import rows_sent
 from tests.player.test_route import post, request
 
 EDITABLE = Content(("shrinkage",), "estimate", editable=True)
@@ -74,7 +75,7 @@ def test_an_end_dragged_past_its_estimate_leaves_a_short_bar_that_can_be_dragged
 )
 def test_grips_lie_on_the_raw_estimates_and_a_drag_moves_no_axis(scenario):
     points, offered = chart_of(scenario)["marks"]["points"], grips(scenario)
-    raw = [(x, y) for x, y, ink, tip in zip(*map(points.get, ("x", "y", "ink", "tip")), strict=True) if tip and not ink]
+    raw = [(row["x"], row["y"]) for row in rows_sent(points) if row["tip"] and not row["ink"]]
     held = [(grip["x"], grip["y"]) for grip in offered.values() if grip["shape"] == "halo"]
     assert np.array(held) == pytest.approx(np.array(raw), abs=5e-3)
     topics = [topic for tab in tabs_of("explore", scenario.dataset).values() for topic in tab]

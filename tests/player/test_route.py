@@ -2,12 +2,14 @@ import asyncio
 import gc
 import gzip
 import json
+import math
 import threading
 from types import SimpleNamespace
 
 import pytest
 
 import shrinklab as sl
+from shrinklab import charts
 from shrinklab.player import requests, shelves
 from shrinklab.player.description import describe
 from shrinklab.player.frames import frame, to_json
@@ -18,6 +20,7 @@ from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.sliders import sliders
 from shrinklab.support import progress
+from tests.charts.inspection import rows_sent
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 FIRST_VIEW = Content(("shrinkage", "spread"), "estimate")
@@ -60,7 +63,7 @@ def test_a_frames_dots_are_where_a_direct_fit_puts_them(unit):
     data = sl.Studies([1000 * unit, 1003 * unit, 998.5 * unit], [unit, 2 * unit, unit])
     scenario = Scenario.default(Dataset.of(data))
     points = json.loads(frame(Content(("shrinkage",)), scenario).json)["charts"][0]["marks"]["points"]
-    drawn = [x for x, ink, tip in zip(points["x"], points["ink"], points["tip"], strict=True) if ink == 2 and tip]
+    drawn = [row["x"] for row in rows_sent(points) if row["ink"] == 2 and row["tip"]]
     exact = sl.fit(data).summary()["mean"][["theta[1]", "theta[2]", "theta[3]"]]
     assert drawn == pytest.approx(exact.tolist(), abs=2e-3 * unit)
 
@@ -207,10 +210,10 @@ def test_a_server_that_has_been_busy_takes_passing_frames_again_before_work_ahea
     assert found == [[False, True, True], [False, False, True], [False, False, False]]
 
 
-def test_a_shelf_holds_several_times_its_size_in_frames_and_gives_them_back_whole():
+def test_a_shelf_holds_more_than_its_size_in_frames_and_gives_them_back_whole():
     scenarios = [ASPIRIN.with_value("spread", "shape", shape) for shape in range(1, 7)]
     frames = [frame(FIRST_VIEW, scenario) for scenario in scenarios]
-    shelf = shelves.Shelf("small", ASPIRIN.dataset, sum(len(each.json) for each in frames) // 2)
+    shelf = shelves.Shelf("small", ASPIRIN.dataset, shelves.room(sum(len(each.json) for each in frames) * 2 // 3))
     for scenario in scenarios:
         shelf.frame(FIRST_VIEW, scenario)
     assert [shelf.ready(FIRST_VIEW, scenario) for scenario in scenarios] == frames
@@ -246,3 +249,19 @@ def test_other_work_pauses_only_while_a_stopped_thumb_waits(monkeypatch):
     monkeypatch.setattr("shrinklab.player.turns._LONGEST_PAUSE", 0.1)
     asyncio.run(turns.run(turns.step_aside, "stop", lambda _: False))
     assert pauses
+
+
+@pytest.mark.parametrize("key", ["aspirin", "birthweight", "rat_tumours"])
+def test_the_marks_that_are_sent_are_those_that_are_saved_in_pictures(key):
+    start = Scenario.default(catalogue.load(key)).pinned()
+    slider = next(iter(sliders(start).values()))
+    # At a slider's end many marks leave their charts, and are taken out of their parts.
+    scenario, names = slider.moved(start, slider.values[0]), ("prior_sets", "prior_joint", "spread", "shrinkage")
+    for name, chart in zip(names, json.loads(frame(Content(names), scenario).json)["charts"], strict=True):
+        figure = charts.figure(name, scenario)
+        pixel = min(abs(axis.high - axis.low) for axis in (figure.layout.x, figure.layout.y)) / 500
+        for layer, table in figure.marks.items():
+            for sent, saved in zip(rows_sent(chart["marks"][layer]), table.to_pylist(), strict=True):
+                # JSON has no NaN, and the table has no booleans.
+                read = {key: {None: math.nan, True: 1, False: 0}.get(sent[key], sent[key]) for key in saved}
+                assert read == pytest.approx(saved, abs=pixel, nan_ok=True)

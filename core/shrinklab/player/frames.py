@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+import numpy as np
 import orjson
 
 from shrinklab import charts
@@ -34,7 +35,8 @@ class Frame:
 
 def to_json(value: object) -> bytes:
     """NumPy's arrays become lists, and NaN becomes null."""
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    # The encoder reads an array by itself only if that is in one piece.
+    return orjson.dumps(value, np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def name_of(content: bytes) -> str:
@@ -117,7 +119,7 @@ def frame(content: Content, scenario: Scenario, movable: Collection[str] | None 
             figure = _marked(figure, content.marker, position, scenario)
         name, layout = _layout(figure.layout, content.zoom)
         layouts[name] = layout
-        drawn.append({"layout": name, "marks": figure.columns, "sentence": figure.sentence})
+        drawn.append({"layout": name, "marks": figure.sent, "sentence": figure.sentence})
         drawn[-1] |= {name: part for name, part in (("grips", figure.grips), ("glide", figure.glide)) if part}
     whole: dict[str, Any] = {"answer": answer, "charts": drawn}
     if content.figures:

@@ -4,6 +4,7 @@ import secrets
 import threading
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeAlias
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -14,7 +15,8 @@ from shrinklab.player.view import Content
 from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
 
-_SHARED_BYTES = 24 * 2**20
+# For all the built-in data sets together, and for each user's own table.
+_SHARED_BYTES = 40 * 2**20
 _PRIVATE_BYTES = 2 * 2**20
 # About what a scenario and its place in the cache take.
 _KEY_BYTES = 2_000
@@ -25,7 +27,7 @@ _private: WeakValueDictionary[str, "Shelf"] = WeakValueDictionary()
 
 @dataclass(frozen=True, slots=True)
 class _Packed:
-    """A frame at about a fifth of its size. Unpacking takes a hundredth of the time of computing it."""
+    """A frame at about a third of its size. Unpacking takes a hundredth of the time of computing it."""
 
     content: bytes
     length: int
@@ -42,17 +44,26 @@ class _Packed:
         return Frame(_ZSTD.decompress(self.content, self.length, asbytes=True), self.layouts)
 
 
-class Shelf:
-    """One data set's latest frames, up to a number of bytes. Any thread may use it."""
+_Frames: TypeAlias = LRUCache[tuple[Content, Scenario], _Packed]
 
-    def __init__(self, name: str, dataset: Dataset, most_bytes: int) -> None:
-        self.name, self.dataset = name, dataset
-        self._frames: LRUCache[tuple[Content, Scenario], _Packed] = LRUCache(most_bytes, _Packed.size)
-        self._lock = threading.Lock()
+
+def room(most_bytes: int) -> _Frames:
+    return LRUCache(most_bytes, _Packed.size)
+
+
+_shared_frames = room(_SHARED_BYTES)
+_lock = threading.Lock()
+
+
+class Shelf:
+    """One data set's latest frames. Any thread may use it."""
+
+    def __init__(self, name: str, dataset: Dataset, frames: _Frames) -> None:
+        self.name, self.dataset, self._frames = name, dataset, frames
 
     def ready(self, content: Content, scenario: Scenario) -> Frame | None:
         """The frame, if it takes no computing."""
-        with self._lock:
+        with _lock:
             packed = self._frames.get((content, scenario))
         return packed.unpacked() if packed else None
 
@@ -61,14 +72,14 @@ class Shelf:
             found = frame(content, scenario)
             # Data in mid-drag are one user's and soon gone. Their frames would push out those that others need.
             if not scenario.dataset.before_drag and (packed := _Packed.of(found)).size() <= self._frames.maxsize:
-                with self._lock:
+                with _lock:
                     self._frames[content, scenario] = packed
         return found
 
 
 @cache
 def _shared(key: str) -> Shelf:
-    return Shelf(key, catalogue.load(key), _SHARED_BYTES)
+    return Shelf(key, catalogue.load(key), _shared_frames)
 
 
 def shelf_for(dataset: Dataset) -> Shelf:
@@ -78,7 +89,7 @@ def shelf_for(dataset: Dataset) -> Shelf:
     """
     if dataset.key in catalogue.KEYS and dataset is catalogue.load(dataset.key):
         return _shared(dataset.key)
-    shelf = Shelf(secrets.token_urlsafe(24), dataset, _PRIVATE_BYTES)
+    shelf = Shelf(secrets.token_urlsafe(24), dataset, room(_PRIVATE_BYTES))
     _private[shelf.name] = shelf
     return shelf
 

@@ -98,18 +98,18 @@ class Edges:
             layer.rein_in(x, y)
 
     def _add(self, layer: Layer, row: int, across: float, up: float, side: str, value: str) -> None:
-        ink = layer["ink"].item(row)
-        spot = round(across / _SAME_SPOT), round(up / _SAME_SPOT)
+        style = layer.style_of(row)
+        ink, spot = style["ink"], (round(across / _SAME_SPOT), round(up / _SAME_SPOT))
         inks = self._spots.setdefault(spot, [])
         if ink in inks or (inks and layer.kind != "points"):
             return
         size, fill, tip, inward = _CURVE_SIZE, 1.0, "", len(inks) * STACK_STEP
         inks.append(ink)
         if layer.kind == "points":
-            size, fill = 2 * size + layer["size"].item(row) / 5, layer["fill"].item(row)
-            tip = ": ".join(filter(None, (layer.words["tip"][row], value)))
+            size, fill = 2 * size + style["size"] / 5, style["fill"]
+            tip = ": ".join(filter(None, (style["tip"], value)))
         elif layer.kind == "rules":
-            size = min(max(22 * layer["width"].item(row), size), _LARGEST_SIZE)
+            size = min(max(22 * style["width"], size), _LARGEST_SIZE)
         across, up = (abs(across - inward), up) if side in ("left", "right") else (across, abs(up - inward))
         self.pointers.append(Pointer(across, up, side, ink, size, fill, value, tip))
 

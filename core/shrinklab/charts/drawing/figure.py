@@ -103,9 +103,9 @@ class Figure:
     anchor: tuple[float, float] | None = None
 
     @property
-    def columns(self) -> dict[str, dict[str, Any]]:
-        """Each layer's marks as plain arrays, for JSON."""
-        return {name: layer.rounded(self.layout.x, self.layout.y) for name, layer in self.layers.items()}
+    def sent(self) -> dict[str, dict[str, Any]]:
+        """Each layer's marks as the browser takes them."""
+        return {name: layer.sent(self.layout.x, self.layout.y) for name, layer in self.layers.items()}
 
     @property
     def marks(self) -> dict[str, pa.RecordBatch]:

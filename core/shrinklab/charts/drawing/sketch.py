@@ -244,7 +244,7 @@ class Sketch:
             self._parts["points"] = [edges.as_points(pointers, layout)]
             self._write_values([pointer for pointer in pointers if pointer.value])
             for name, parts in self._parts.items():
-                layers.setdefault(name, marks.Layer(name, [])).extend(parts)
+                layers[name] = marks.Layer(name, layers.get(name, marks.empty(name)).parts + parts)
             sentence = f"{sentence} {edges.NOTE}"
         layers = {name: layers.get(name) or marks.empty(name) for name in layout.layers}
         return Figure(layout, layers, sentence, table, tuple(self.grips), anchor=self.anchor)
@@ -252,6 +252,8 @@ class Sketch:
     def over(self, under: Figure) -> Figure:
         """A finished chart of the same layout, with these marks on top."""
         top = self.figure("", {})
-        pairs = {name: (under.layers.get(name) or marks.empty(name), layer) for name, layer in top.layers.items()}
-        layers = {name: marks.Layer(name, [(each.count, each.columns()) for each in pairs[name]]) for name in pairs}
+        layers = {
+            name: marks.Layer(name, under.layers.get(name, marks.empty(name)).parts + layer.parts)
+            for name, layer in top.layers.items()
+        }
         return replace(under, layout=top.layout, layers=layers)

@@ -5,7 +5,7 @@ import { Drag } from "./drag.js";
 import { Rows } from "./rows.js";
 
 /** @import { Along, Scales } from "./drag.js" */
-/** @import { ChartFrame, Columns, Layout, Values } from "./types.js" */
+/** @import { ChartFrame, Layout, Marks, Values } from "./types.js" */
 
 /** @typedef {{inks: string[], paper: string, text: string, grid: string, font: string}} Look */
 
@@ -91,7 +91,7 @@ export class Chart {
   /**
    * @param {Layout} layout
    * @param {Look} look
-   * @param {Record<string, Columns>} marks
+   * @param {Record<string, Marks>} marks
    */
   async #build(layout, { inks, paper, text, grid, font }, marks) {
     this.#picture.style.setProperty("--height", `${layout.spec.height}px`);
@@ -130,7 +130,7 @@ export class Chart {
 
   /**
    * Vega takes most of a frame's time over a thousand dots, which a plain canvas paints at once.
-   * @param {Columns | undefined} dots
+   * @param {Marks | undefined} dots
    * @param {Layout} layout
    * @param {Look} look
    */
@@ -149,12 +149,15 @@ export class Chart {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(padding.left, padding.top);
     pen.globalAlpha = 0.45;
-    dots.x.forEach((x, at) => {
-      if (dots.ink[at] !== dots.ink[at - 1]) pen.fillStyle = inks[dots.ink[at]];
-      pen.beginPath();
-      pen.arc(across(x), up(dots.y[at]), radius, 0, 2 * Math.PI);
-      pen.fill();
-    });
+    let at = 0;
+    for (const [count, { ink }] of dots.parts) {
+      pen.fillStyle = inks[ink];
+      for (const end = at + count; at < end; at++) {
+        pen.beginPath();
+        pen.arc(across(dots.x[at]), up(dots.y[at]), radius, 0, 2 * Math.PI);
+        pen.fill();
+      }
+    }
   }
 
   /**

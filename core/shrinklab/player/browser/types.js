@@ -53,8 +53,9 @@
  * @typedef {{start: number[], end: number[]}} Glide
  * @typedef {{kind: "words" | "term" | "figure", text: string}} Run
  * @typedef {{title: string, alt: string, zoom: number, handles: Handle[], spec: any}} Layout
- * @typedef {Record<string, any[]>} Columns
- * @typedef {{sentence: string, layout?: string, marks?: Record<string, Columns>, grips?: Grip[], glide?: Glide}} ChartFrame
+ * @typedef {[count: number, style: Record<string, any>]} Part Each style is one value, or a list of so many.
+ * @typedef {{parts: Part[]} & Record<string, any[]>} Marks Unless it is empty, a layer has x and y, and may have x2 and y2.
+ * @typedef {{sentence: string, layout?: string, marks?: Record<string, Marks>, grips?: Grip[], glide?: Glide}} ChartFrame
  * @typedef {{finding: string, details: string, pinned: string, tone: string}} Answer
  * @typedef {{answer: Answer | null, charts: ChartFrame[], figures?: string[]}} Frame
  * @typedef {[step: number, shrinkage: number][]} Curve
