@@ -76,6 +76,7 @@ async def hold_class(server: Server, size: int, lesson: Callable[[], Awaitable[o
         async with student(server, _ADDRESSES[number % len(_ADDRESSES)]) as me:
             await me.rerun()
             record.joins.append(time.perf_counter() - start)
+            me.thumb.fetch_head_start()
             await everyone.wait()
             await asyncio.sleep(chance.uniform(0, 2.5))
             while not over.is_set():

@@ -17,7 +17,7 @@ _DRAG_SECONDS = 0.5
 _SCREEN_FRAMES = 30
 # As in feed.js and player.js, in seconds.
 _WHEN_BUSY, _CURVES_AFTER, _CURVES_RETRY = 0.6, 0.12, 1.5
-_SOON = 3
+_SOON, _HEAD_START, _LEADING_SLIDERS = 3, 5, 2
 _MOST_KEPT = 1_000
 _SECONDS_TO_ANSWER = 60
 
@@ -90,11 +90,28 @@ class Thumb:
         while self._busy or not await self.fetch(values, "ahead", [], tracks):
             await asyncio.sleep(_CURVES_RETRY)
 
+    def _step_of(self, slider: dict[str, Any]) -> int:
+        value, steps = self.message["view"]["values"][slider["fields"][0]], slider["values"]
+        return min(range(len(steps)), key=lambda at: abs(steps[at] - value))
+
+    def _outward(self, slider: dict[str, Any]) -> list[int]:
+        here = self._step_of(slider)
+        return sorted(range(len(slider["values"])), key=lambda step: abs(step - here))
+
+    def fetch_head_start(self) -> None:
+        """As the player does when a view has opened."""
+        near = [
+            dict.fromkeys(slider["fields"], slider["values"][step])
+            for slider in self.sliders[:_LEADING_SLIDERS]
+            for step in self._outward(slider)[1 : 2 * _HEAD_START + 1]
+        ]
+        self._work_ahead(self.fetch(self.message["view"]["values"], "ahead", near))
+
     async def drag(self, slider: dict[str, Any], end: int) -> Values:
         """Slide to a step, at an even speed. Returns the values there, whose frame may be yet to come."""
         values, steps = self.message["view"]["values"], slider["values"]
         changes = [dict.fromkeys(slider["fields"], step) for step in steps]
-        start = min(range(len(steps)), key=lambda at: abs(steps[at] - values[slider["fields"][0]]))
+        start = self._step_of(slider)
         keys, way = [self._key(values | change) for change in changes], 1 if end >= start else -1
         # The steps that the thumb has been on since it left the frame on show, and those being fetched ahead.
         trail, due, began, was, looked = list[int](), list[int](), time.perf_counter(), start, False
@@ -106,7 +123,7 @@ class Thumb:
                 self._work_ahead(self.fetch(values, "ahead", [changes[step] for step in due]))
             return bool(due)
 
-        look_ahead(sorted(range(len(steps)), key=lambda step: abs(step - start)))
+        look_ahead(self._outward(slider))
         for tick in range(1, _SCREEN_FRAMES + 1):
             await asyncio.sleep(began + _DRAG_SECONDS * tick / _SCREEN_FRAMES - time.perf_counter())
             if not self._ahead or self._ahead.done():

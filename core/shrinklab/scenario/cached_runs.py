@@ -94,8 +94,13 @@ def aspirin_repeats() -> gibbs.Repeats:
     return _repeats(catalogue.load(gibbs.ASPIRIN_TEXT.data_set))
 
 
+@remembered(8)
+def _one(_: Dataset, design: Design, priors: Priors) -> simulation.World:
+    return simulation.one_world(design, priors)
+
+
 def world_of(scenario: Scenario) -> simulation.World:
-    return simulation.one_world(scenario.settings.design, scenario.priors)
+    return _one(scenario.dataset, scenario.settings.design, scenario.priors)
 
 
 @remembered(16)

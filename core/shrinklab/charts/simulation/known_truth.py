@@ -16,6 +16,7 @@ from shrinklab.support.text import number
 
 HEIGHT = 420
 _MOST_NAMED = 25
+_WIDENING = 1.5
 
 
 def _against_truth(title: str, x: axes.Axis, labels: list[str], values: Floats, truth_name: str) -> Sketch:
@@ -47,7 +48,9 @@ def _reach(_: Dataset, design: Design) -> float:
     """Half the width of the axis. It ignores the shrunken estimates, so that it holds still when the prior moves."""
     made = make_worlds(design, 1)
     furthest = float(np.abs([made.truth, made.estimate]).max())
-    return max(2 * math.hypot(design.spread, design.se.max()), 1.05 * furthest)
+    needed = max(2 * math.hypot(design.spread, design.se.max()), 1.05 * furthest)
+    # In coarse steps, so that a small change to the world moves the marks and not the axis under them.
+    return float(_WIDENING ** math.ceil(math.log(needed, _WIDENING)))
 
 
 def one_world(scenario: Scenario) -> Figure:

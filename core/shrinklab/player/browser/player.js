@@ -17,6 +17,9 @@ import { Screen } from "./screen.js";
 // Milliseconds of quiet before the tracks' curves are fetched, and between tries when the source is busy.
 const CURVES_AFTER = 120;
 const CURVES_RETRY = 1500;
+// A finger cannot hover, so a view that has just opened fetches this many steps to each side of its leading thumbs.
+const HEAD_START = 5;
+const LEADING_SLIDERS = 2;
 // Milliseconds for which a picture may lag before it is marked, so that a quick view never blinks.
 const STALE_AFTER = 300;
 
@@ -81,7 +84,8 @@ export class Player {
     if (first) this.#feed.keep(view.values, first);
     const sliders = this.#panel.sliders;
     this.#panel.build(view);
-    if (sliders !== this.#panel.sliders) {
+    const opened = sliders !== this.#panel.sliders;
+    if (opened) {
       this.#held = {};
       this.#curves.clear();
     }
@@ -91,6 +95,7 @@ export class Player {
     }
     this.#screen.refresh(view);
     this.#follow(!Object.keys(this.#held).length);
+    if (opened) this.#fetchHeadStart();
   }
 
   /**
@@ -181,6 +186,12 @@ export class Player {
   /** @param {Slider} slider */
   #approach(slider) {
     this.#feed.lookAhead(this.#around(slider) + slider.way, slider.outward());
+  }
+
+  #fetchHeadStart() {
+    const leading = this.#panel.sliders.slice(0, LEADING_SLIDERS);
+    const near = leading.flatMap((slider) => slider.outward().slice(0, 2 * HEAD_START + 1));
+    this.#feed.lookAhead(`${this.#view?.family}`, near);
   }
 
   #lackingCurves() {
