@@ -12,25 +12,20 @@
  * @typedef {object} Orders
  * @property {number} [asking] The session is new and wants all the work. The number differs each time that it asks.
  * @property {string} once Selects the buttons that ignore the second half of a double click.
- * @property {string} drafts Selects the fields that are stored as they are typed in.
- * @property {string} cell Selects the box in which a table's cell is edited.
- * @property {string} running Selects something for as long as the page waits for a run.
  * @property {string[]} shared The starts of the keys that open tabs pass on to each other.
  * @property {number} heard The number of the latest message that the session has taken in.
  * @property {{id: string, name: string, text: string} | null} file A file to save.
  * @property {boolean} [forget]
- * @typedef {{data: Changes & Orders, setTriggerValue: (name: string, value: unknown) => void}} Component
+ * @typedef {{data: Changes & Orders & Parts, setTriggerValue: (name: string, value: unknown) => void}} Component
  */
+
+import { watchTyping } from "./typing.js";
+
+/** @import { Parts } from "./typing.js" */
 
 const PREFIX = "shrinklab/";
 // Changes whenever the user has their work forgotten, so that even a tab that was asleep then finds out.
 const FORGOTTEN = "shrinklab-forgotten";
-const TYPING_PAUSE_MS = 300;
-// A reload that is held back waits until the page has been idle at this many glances on end. A table's cell takes
-// about 300 ms to start a run, and storing comes a little after the run.
-const IDLE_GLANCES = 16;
-const GLANCE_MS = 50;
-const LONGEST_HOLD_MS = 10_000;
 
 /**
  * A browser may refuse storage altogether. The work then lasts as long as the page does.
@@ -105,7 +100,7 @@ function noticeForgetting() {
 /** The address holds priors and answers too, and the page and its session hold the rest. */
 function startAfresh() {
   leaving = true;
-  // For a live class, whose room could never be steered again.
+  // For a live class, whose room could never be steered again, and for typing.js, which must not hold the page back.
   dispatchEvent(new Event("shrinklab-forgotten"));
   location.replace(location.pathname);
 }
@@ -135,39 +130,6 @@ addEventListener(
     if (latest && event.detail > 1 && event.target instanceof Element && event.target.closest(latest.data.once)) {
       event.stopPropagation();
     }
-  },
-  true,
-);
-
-// Streamlit sends a text area only when it is left, or on Ctrl+Enter. Drafts are sent at each pause instead.
-let pause = 0;
-addEventListener("input", ({ target }) => {
-  if (!(latest && target instanceof HTMLTextAreaElement && target.closest(latest.data.drafts))) return;
-  clearTimeout(pause);
-  const keys = { key: "Enter", ctrlKey: true, bubbles: true };
-  pause = window.setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", keys)), TYPING_PAUSE_MS);
-});
-
-// Streamlit sends other fields when they are left. A reload by keyboard leaves the field, and waits until it is stored.
-addEventListener(
-  "keydown",
-  async (event) => {
-    const reloads = event.key === "F5" || ((event.ctrlKey || event.metaKey) && /^r$/i.test(event.key));
-    const [field] = event.composedPath();
-    if (!(latest && reloads && (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement))) return;
-    event.preventDefault();
-    const glance = () => new Promise((next) => setTimeout(next, GLANCE_MS));
-    // A cell's editor takes a moment to hear of the last letter, and Enter would meanwhile keep the text before it.
-    await glance();
-    if (field.matches(latest.data.cell))
-      field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
-    field.blur();
-    const deadline = performance.now() + LONGEST_HOLD_MS;
-    for (let idle = 0; idle < IDLE_GLANCES && performance.now() < deadline;) {
-      await glance();
-      idle = document.querySelector(latest.data.running) ? 0 : idle + 1;
-    }
-    location.reload();
   },
   true,
 );
@@ -203,6 +165,7 @@ function save({ name, text }) {
  * @param {Component} component
  */
 export default function keep(component) {
+  if (!latest) watchTyping(() => latest.data);
   const { data } = (latest = component);
   if (leaving) return;
   if (data.forget) {

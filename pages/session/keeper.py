@@ -10,15 +10,14 @@ import streamlit as st
 
 from pages.session import state
 from pages.streamlit_internals import DRAFT_FIELDS, ONCE_BUTTONS, OPEN_CELL, RUNNING, TIMER_FOR_RECONNECTING
+from shrinklab.player.assets import joined
 from shrinklab.work.records import KINDS, VERSION
 
 FULL = "This browser has no room to keep all your work, so a reload would lose some. Download what you need."
 _KEY = "kept_work"
 _SECONDS_TO_ANSWER = 30
 _SHARED = [f"{VERSION}/{name}" for name, kind in KINDS.items() if kind.homes == ("browser",)]
-_component = st.components.v2.component(
-    "keeper", js=Path(__file__).with_suffix(".js").read_text(encoding="utf-8"), isolate_styles=False
-)
+_component = st.components.v2.component("keeper", js=joined(Path(__file__).with_suffix(".js")), isolate_styles=False)
 
 
 @dataclass

@@ -152,7 +152,7 @@ def test_each_data_set_keeps_its_own_cells_and_a_cell_is_read_or_refused_in_word
     sees(page, "Row 3 has “abc”")
 
 
-def test_a_reload_by_keyboard_keeps_what_is_being_typed(arrive):
+def test_a_reload_keeps_what_is_being_typed(arrive):
     def press_to_reload(keys):
         with page.expect_event("load"):
             page.keyboard.press(keys)
@@ -170,6 +170,15 @@ def test_a_reload_by_keyboard_keeps_what_is_being_typed(arrive):
     page.get_by_role("textbox", name="Scale in the spread prior").fill("0.013")
     press_to_reload("F5")
     answers_as(page, LOW, spread_prior=sl.HalfNormal(scale=0.013))
+    # On its way to the browser's own button, the pointer leaves the page at the top.
+    page.get_by_role("textbox", name="Scale in the spread prior").fill("0.017")
+    page.mouse.move(100, 100)
+    page.mouse.move(100, -5)
+    expect(page).to_have_url(re.compile(r"0\.017"))
+    page.get_by_role("textbox", name="Scale in the spread prior").fill("0.019")
+    page.once("dialog", lambda asked: asked.dismiss())
+    page.evaluate("setTimeout(() => location.reload())")
+    answers_as(page, LOW, spread_prior=sl.HalfNormal(scale=0.019))
     page.goto(page.url.replace("explore", "sensitivity").partition("?")[0] + "?data=aspirin&tab=map")
     page.get_by_role("spinbutton", name="Threshold").fill("0.8")
     press_to_reload("F5")
