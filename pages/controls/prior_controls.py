@@ -74,13 +74,12 @@ def model_groups(scenario: Scenario) -> tuple[Group, ...]:
 
 
 def preset_select(scenario: Scenario, **options: object) -> None:
-    presets = scenario.dataset.presets
     widgets.select(
         "Preset",
         "preset",
-        {name: name for name in presets},
+        {name: name for name in scenario.dataset.presets},
         scenario.preset,
-        lambda name: state.change(lambda now: now.with_priors(presets[name])),
+        lambda name: state.change(lambda now: now.with_priors(now.presets[name])),
         placeholder="Your own priors",
         **options,
     )

@@ -74,3 +74,10 @@ def test_the_opening_runs_from_the_raw_estimates_to_one_and_moves_noisy_trials_f
     gone = (half["On its own"] - half["Now"]) / (half["On its own"] - average)
     np.testing.assert_allclose(gone, noise**2 * weights, rtol=1e-6)
     assert gone.is_monotonic_decreasing
+
+
+def test_another_model_keeps_the_preset_and_a_preset_keeps_the_model():
+    usual = Scenario.default(catalogue.load("bcg"))
+    line = usual.with_model("line")
+    assert line.preset == usual.preset and all(priors.slope for priors in line.presets.values())
+    assert [each.pinned().pins[0].name for each in (usual, line)] == [usual.preset, "Line"]

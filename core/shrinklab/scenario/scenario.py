@@ -72,8 +72,14 @@ class Scenario:
             return None
 
     @property
+    def presets(self) -> dict[str, Priors]:
+        """The data's ready-made priors, for the model that is being fitted."""
+        model = self.dataset.model_taking(self.priors)
+        return {name: each if model.takes(each) else model.adapted(each) for name, each in self.dataset.presets.items()}
+
+    @property
     def preset(self) -> str | None:
-        return next((name for name, priors in self.dataset.presets.items() if priors == self.priors), None)
+        return next((name for name, priors in self.presets.items() if priors == self.priors), None)
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -125,7 +131,9 @@ class Scenario:
         """With the current priors as the latest pin."""
         same = [pin for pin in self.pins if pin.priors == self.priors]
         others = [pin for pin in self.pins if pin.priors != self.priors]
-        name = self.preset or pin_name(self.dataset, self.priors)
+        # Under another model, a preset's name would not say which.
+        named = (name for name, priors in self.dataset.presets.items() if priors == self.priors)
+        name = next(named, "") or pin_name(self.dataset, self.priors)
         return self.with_pins(*others, *same[:1] or [Pin(name, self.priors)])
 
     def reset(self) -> Self:

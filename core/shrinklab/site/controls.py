@@ -32,7 +32,7 @@ class Offer:
 
 
 def _presets(scenario: Scenario) -> Menu:
-    presets, chosen = scenario.dataset.presets, scenario.preset or _OWN_PRIORS
+    presets, chosen = scenario.presets, scenario.preset or _OWN_PRIORS
     options = {name: name for name in (*presets, chosen)}
     return Menu("preset", "Preset", options, chosen, lambda now, name: now.with_priors(presets[name]))
 
