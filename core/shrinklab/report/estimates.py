@@ -7,12 +7,14 @@ import numpy as np
 
 from shrinklab.inference.density import FIRST_TWO
 from shrinklab.inference.marginals.base import INTERVAL, Marginals
-from shrinklab.inference.posterior import Posterior
 from shrinklab.inference.summaries import family
 from shrinklab.priors import Priors
 from shrinklab.scenario.dataset import Dataset, remembered
 from shrinklab.support.arrays import Floats, Ints, exp_or_inf
 from shrinklab.support.text import number
+
+# For more units times nodes than this, the figures that no chart shows cost more than a separate call.
+_MOST_SHARED_COMPONENTS = 5_000
 
 
 def centres_and_ends(rows: Floats, *, median: bool = False) -> Floats:
@@ -20,15 +22,31 @@ def centres_and_ends(rows: Floats, *, median: bool = False) -> Floats:
     return np.array([np.where(np.isfinite(rows[:, 0]) & (not median), rows[:, 0], rows[:, 3]), rows[:, 2], rows[:, 4]])
 
 
-def unit_intervals(posterior: Posterior, units: Ints) -> Floats:
+@remembered(8)
+def _effects(dataset: Dataset, priors: Priors) -> dict[str, Floats]:
+    """Rows of the summary for the effects that nearly every view quotes, as far as one call can serve them all."""
+    posterior, wanted = dataset.fit(priors), {"mu": FIRST_TWO, "new": FIRST_TWO}
+    lattice, quantities = posterior.lattice, posterior.model.quantities
+    if family(quantities["mu"]) != family(quantities["new"]):
+        return {}
+    if len(dataset.data) * len(lattice.weights) <= _MOST_SHARED_COMPONENTS:
+        wanted["theta"] = np.arange(len(dataset.data))
+    if dataset.compares_two and not lattice.given.coincide(FIRST_TWO):
+        wanted["difference"] = FIRST_TWO
+    return posterior.describe_together(wanted)
+
+
+def unit_intervals(dataset: Dataset, priors: Priors, units: Ints) -> Floats:
     """As `centres_and_ends` of these units' thetas, without the cost of the figures that it leaves out."""
+    if (rows := _effects(dataset, priors).get("theta")) is not None:
+        return centres_and_ends(rows[units])
 
     def summarise(found: Marginals) -> Floats:
         if np.isfinite(found.mean).all():
             return np.column_stack([found.mean, found.quantile(INTERVAL)])
         return centres_and_ends(found.describe()).T
 
-    return posterior.for_units("theta", units, summarise).T
+    return dataset.fit(priors).for_units("theta", units, summarise).T
 
 
 @dataclass(frozen=True)
@@ -69,20 +87,12 @@ class Estimate:
         return self.centre, self.low, self.high
 
 
-@remembered(8)
-def _mean_and_new(dataset: Dataset, priors: Priors) -> dict[str, Floats]:
-    """Rows of the summary for these two, which nearly every view quotes, if they can be worked out together."""
-    posterior, wanted = dataset.fit(priors), {"mu": FIRST_TWO, "new": FIRST_TWO}
-    mu, new = (family(posterior.model.quantities[name]) for name in wanted)
-    return posterior.describe_together(wanted) if mu == new else {}
-
-
 @remembered(256)
 def estimate(dataset: Dataset, priors: Priors, name: str) -> Estimate:
     posterior = dataset.fit(priors)
     quantity, units = posterior.model.locate(name)
-    together = _mean_and_new(dataset, priors) if name in ("mu", "new") else {}
-    row = together[name] if together else posterior.describe(quantity, units[:1])
+    together = _effects(dataset, priors) if name in ("mu", "new", "difference") else {}
+    row = together[name] if name in together else posterior.describe(quantity, units[:1])
     skewed = posterior.model.quantities[quantity].skewed
     centre, low, high = centres_and_ends(row, median=skewed)[:, 0].tolist()
     is_median = skewed or not math.isfinite(row[0, 0])

@@ -69,7 +69,7 @@ def shrunken(dataset: Dataset, priors: Priors, including: tuple[int, ...] = ()) 
     """Shape (3, drawn units): centres, lower ends and upper ends. The ends are NaN if there are too many to draw."""
     posterior, units = dataset.fit(priors), drawn_units(dataset, MOST_DRAWN, including)
     if len(units) <= _MOST_WITH_INTERVALS:
-        return unit_intervals(posterior, units)
+        return unit_intervals(dataset, priors, units)
     means = posterior.unit_means("theta", units)
     return np.array([means, *np.full((2, len(means)), np.nan)])
 
