@@ -64,6 +64,11 @@ class Focus:
         inner = self.slope * np.sinh(near)
         return position - near + np.arcsinh(inner), np.log(self.slope * np.cosh(near) / np.hypot(1, inner))
 
+    def position(self, distance: float) -> float:
+        """The position that is focused to this distance from the centre."""
+        near = min(max(distance, -50), 50)
+        return self.centre + distance - near + math.asinh(math.sinh(near) / self.slope)
+
 
 @dataclass(frozen=True)
 class LogSdAxis(Axis):
@@ -75,6 +80,8 @@ class LogSdAxis(Axis):
     focus: Focus | None = None
     # Where each node is costly: the positions between which to look first.
     likely: tuple[float, float] = (-math.inf, math.inf)
+    # Where the step that will be needed is known beforehand, starting with it saves a pass.
+    first_step: float = math.inf
 
     def value(self, position: Floats) -> Floats:
         position = self.focus.place(position)[0] if self.focus else position
@@ -89,7 +96,7 @@ class LogSdAxis(Axis):
     def span(self, step: float) -> Span:
         extra = -math.log(self.focus.slope) if self.focus else 0.0
         low, high = max(self.low - 4 - extra, self.likely[0]), min(self.high + 3 + extra, self.likely[1])
-        return Span(low, high, step, min(1.25 * step, _LARGEST_LOG_SD_STEP))
+        return Span(low, high, min(step, self.first_step), min(1.25 * step, _LARGEST_LOG_SD_STEP))
 
 
 @dataclass(frozen=True)

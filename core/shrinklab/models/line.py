@@ -20,7 +20,7 @@ from shrinklab.models.columns import LARGEST, Data
 from shrinklab.models.forms import SHRINKAGE_MEANING, Line
 from shrinklab.models.groups import GroupsModel
 from shrinklab.models.normal.line_likelihood import LineConditional, LineEvidence
-from shrinklab.models.normal.model import NORMAL_EFFECTS, NormalModel
+from shrinklab.models.normal.model import NORMAL_EFFECTS, NormalModel, squared_score
 from shrinklab.models.normal.prior_differences import Rises
 from shrinklab.models.normal.sampler import NormalSweep
 from shrinklab.models.studies import StudiesModel
@@ -87,6 +87,11 @@ class LineModel(NormalModel):
                 "slope. A line needs at least two different values: fit these data without it."
             )
         return LineEvidence(super().evidence, self.x)
+
+    def _conflict(self, priors: Priors) -> float:
+        return super()._conflict(priors) + squared_score(
+            priors.slope, self.evidence.removed_slope / self.evidence.x_unit
+        )
 
     def restricted(self, units: Ints) -> Self:
         return replace(self, data=self.data.take(units), centre=self.mu_at)

@@ -57,6 +57,11 @@ class Evidence:
         # For each world, a row of sums and a row of sums of squares.
         self.sums: Floats = sums.T[1:].reshape(2, *self.origin.shape[:1], -1).swapaxes(0, -2)
 
+    @cached_property
+    def misfit(self) -> float:
+        """The sum of the estimates' squared distances from the origin, in units of their noise when sigma is 1."""
+        return float(self.sums[1] @ (1 / self.distinct_noise)) * self.offset_unit**2 / self.largest_noise
+
 
 class NormalConditional(Conditional):
     def __init__(self, evidence: Evidence, prior: MeanPrior, log_spread: Floats, log_sigma: Floats) -> None:

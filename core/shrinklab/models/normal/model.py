@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import special
 
-from shrinklab.inference.axes import Axis, Focus, sd_axis
+from shrinklab.inference.axes import Axis, Focus, LogSdAxis, sd_axis
 from shrinklab.inference.density import FIRST_TWO
 from shrinklab.inference.marginals.base import Distribution
 from shrinklab.inference.posterior import Posterior
@@ -24,7 +24,7 @@ from shrinklab.models.interface import DIFFERENCE, NEW, SPREAD, THETA, Levels, M
 from shrinklab.models.normal import prior_differences
 from shrinklab.models.normal.likelihood import Evidence, NormalConditional
 from shrinklab.models.normal.pair import NormalPair
-from shrinklab.priors import Fixed, HalfNormal, Normal, Priors, Role, SpreadPrior
+from shrinklab.priors import Fixed, HalfNormal, Normal, Prior, Priors, Role, SpreadPrior
 from shrinklab.priors.scale import Scale, round_up
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, Real, exp_or_inf
 
@@ -39,6 +39,10 @@ NORMAL_QUANTITIES = (
 )
 NORMAL_EFFECTS = Line("{theta}[i] ~ Normal({mu}, SD {spread})", "The {nouns}' true values vary around a common mean.")
 _KNOWN_SIGMA = Fixed(sd=1)
+# In SDs of log(sigma). Beyond this the grid needs no nodes.
+_SIGMA_REACH = 9
+# So few units leave the spread's posterior wide. These steps then usually serve a grid on which sigma is pinned.
+_FEW_UNITS, _SPREAD_STEP, _SIGMA_STEP = 8, 0.2, 0.15
 
 
 def scale_of_values(values: Floats, noise: float) -> Scale:
@@ -46,6 +50,12 @@ def scale_of_values(values: Floats, noise: float) -> Scale:
     size = round_up(max(float(values.std()), noise) or abs(middle) or 1)
     # Zero is the natural centre for an effect, unless the data lie far from it.
     return Scale(centre=0.0 if abs(middle) < 2 * size else float(f"{round(middle / size) * size:.15g}"), size=size)
+
+
+def squared_score(prior: Prior | None, value: Real) -> float:
+    """How badly a value fits a normal prior, or the worst of a batch. Any value fits a flat one."""
+    score = float(np.abs((value - prior.mean) / prior.sd).max()) if isinstance(prior, Normal) else 0.0
+    return score * score
 
 
 def _scaled(log_size: Floats, z: Floats) -> Floats:
@@ -115,10 +125,33 @@ class NormalModel(Model):
     def axes(self, priors: Priors, tails: Tails) -> tuple[Axis, Axis]:
         within = priors.within or _KNOWN_SIGMA
         landmarks, (spread_focus, sigma_focus) = self._landmarks(priors, within), self._foci(within)
-        return (
-            sd_axis(priors.spread, landmarks, tails.large_spread, focus=spread_focus),
-            sd_axis(within, landmarks, tails.large_sigma, tails.small_sigma, sigma_focus),
-        )
+        spread = sd_axis(priors.spread, landmarks, tails.large_spread, focus=spread_focus)
+        sigma = sd_axis(within, landmarks, tails.large_sigma, tails.small_sigma, sigma_focus)
+        if spread_focus or not isinstance(sigma, LogSdAxis) or not (likely := self._likely_sigmas(priors, sigma)):
+            return spread, sigma
+        if len(self.data) > _FEW_UNITS or not isinstance(spread, LogSdAxis):
+            return spread, replace(sigma, likely=likely)
+        return replace(spread, first_step=_SPREAD_STEP), replace(sigma, likely=likely, first_step=_SIGMA_STEP)
+
+    def _likely_sigmas(self, priors: Priors, axis: LogSdAxis) -> tuple[float, float] | None:
+        """The positions between which the scatter within groups holds sigma, at any spread. None if it may not."""
+        if not axis.focus:
+            return None
+        evidence, df = self.evidence, self.evidence.within_df
+        variance, margin = evidence.within_squares / df, _SIGMA_REACH / math.sqrt(2 * df)
+        # At most, the groups' means add their number to the degrees of freedom, or their misfit to the squares.
+        misfit = evidence.misfit / variance + self._conflict(priors)
+        below, above = math.log1p(len(self.data) / df) / 2 + margin, math.log1p(misfit / df) / 2 + margin
+        likely = axis.focus.position(-below), axis.focus.position(min(above, 1))
+        ends = axis.value(np.array(likely))
+        (low, high), (first, last) = ends.T - math.log(variance) / 2, axis.log_prior(ends).T
+        # The prior must neither bend the axis away from those values, nor pull sigma by much of its SD.
+        covered = (low < margin / 8 - below) & (high > above - margin / 8)
+        return likely if covered.all() and np.abs(last - first).max() < 2 * _SIGMA_REACH else None
+
+    def _conflict(self, priors: Priors) -> float:
+        """The squared normal score, under the priors, of the values from which `evidence.misfit` is measured."""
+        return squared_score(priors.mean, self.evidence.origin)
 
     def _foci(self, within: SpreadPrior) -> tuple[Focus | None, Focus | None]:
         """Where the grid must close in on a narrow peak.
