@@ -61,7 +61,7 @@ def test_marginals_and_dots_follow_the_posterior(dataset, priors):
     pair = dataset.model.pair(posterior, np.array([1, 0]))
     for row, name in enumerate(["theta[2]", "theta[1]"]):
         cuts = posterior[name].quantile([0.1, 0.5, 0.9])
-        assert pair.marginals().below(cuts)[row] == pytest.approx([0.1, 0.5, 0.9], abs=0.005)
+        assert pair.below(cuts)[row] == pytest.approx([0.1, 0.5, 0.9], abs=0.005)
         assert (pair.draws()[row][:, None] < cuts).mean(axis=0) == pytest.approx([0.1, 0.5, 0.9], abs=0.06)
 
 

@@ -118,8 +118,9 @@ def test_the_prior_of_two_units_matches_simulation():
     )
     first, second, levels = sets["theta[4]"], sets["theta[2]"], [0.1, 0.5, 0.9]
     assert model.prior_correlation(priors, units) == pytest.approx(first.corr(second), abs=0.015)
-    each = model.prior_pair(priors, units).marginals()
-    assert [*each.mean, *each.sd] == pytest.approx([first.mean(), second.mean(), first.std(), second.std()], abs=0.03)
+    for row, drawn in enumerate((first, second)):
+        below = model.prior_pair(priors, units).below(drawn.quantile(levels).to_numpy())
+        assert below[row] == pytest.approx(levels, abs=0.005)
     for standardised, gaps in ((False, first - second), (True, (first - second) / sets["sigma"])):
         contrast = model.prior_contrast(priors, units, standardised=standardised)
         assert contrast.cdf(gaps.quantile(levels).to_numpy()) == pytest.approx(levels, abs=0.01)

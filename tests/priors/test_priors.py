@@ -85,3 +85,9 @@ def test_bad_arguments_are_named(family, arguments, message):
 def test_arguments_are_keywords_only():
     with pytest.raises(TypeError):
         sl.GammaOnSD(1, 3)
+
+
+@pytest.mark.parametrize(("prior", "expected", "power"), SPREADS, ids=[str(row[0]) for row in SPREADS])
+def test_mean_squares_match_scipy(prior, expected, power):
+    mean_square = expected.moment(2 // power) if prior.high_tail > 2 else math.inf
+    assert prior.log_mean_square == pytest.approx(math.log(mean_square))

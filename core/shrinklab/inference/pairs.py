@@ -8,7 +8,6 @@ from scipy import interpolate, ndimage, special
 
 from shrinklab.inference import bell
 from shrinklab.inference.interpolation import draw_positions
-from shrinklab.inference.marginals.base import Marginals
 from shrinklab.inference.node_tables import NodeTables, Tabulable
 from shrinklab.inference.normals import Normals
 from shrinklab.inference.posterior import Posterior
@@ -34,8 +33,8 @@ class Pair(ABC):
     """The joint distribution of two units' true values. `Model.pair` and `Model.prior_pair` give one."""
 
     @abstractmethod
-    def marginals(self) -> Marginals:
-        """A row for each of the two."""
+    def below(self, values: Floats) -> Floats:
+        """The probability of being at most each of these values, with a row for each of the two."""
 
     @abstractmethod
     def draws(self) -> Floats:
@@ -73,8 +72,8 @@ class IndependentPair(Pair):
         variables = [table.variable(_NODES, own) for table, own in zip(self._tables, scores, strict=True)]
         self._draws = np.array([thetas.link.apply(variable) for variable in variables])
 
-    def marginals(self) -> Marginals:
-        return self._posterior.marginals("theta", self._units)
+    def below(self, values: Floats) -> Floats:
+        return self._posterior.marginals("theta", self._units).below(values)
 
     def draws(self) -> Floats:
         return self._draws[..., 0]

@@ -138,6 +138,11 @@ class SpreadPrior(Prior, ABC):
         """Quantiles of log(SD)."""
 
     @property
+    @abstractmethod
+    def log_mean_square(self) -> float:
+        """The log of the mean of SD ** 2, which may be infinite."""
+
+    @property
     def low_tail(self) -> Real:
         """Near zero, P(SD < s) falls like s ** low_tail; infinity stands for faster than any power."""
         return 1.0
@@ -165,6 +170,7 @@ class ImproperPrior(SpreadPrior):
     """A density on an SD whose total is not 1, and may be infinite. It can be fitted with, but has no CDF."""
 
     proper = False
+    log_mean_square = math.inf
 
     def cdf_at_log(self, log_sd: Floats) -> Floats:
         name = self.title.lower()

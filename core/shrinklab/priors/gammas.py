@@ -74,6 +74,10 @@ class GammaOnPrecision(SpreadPrior):
         return 2 * self.shape
 
     @property
+    def log_mean_square(self) -> float:
+        return math.log(self.rate) - math.log(self.shape - 1) if self.shape > 1 else math.inf
+
+    @property
     def landmarks(self) -> tuple[Real, ...]:
         return (np.log(self.rate / (1 + self.shape)) / 2,)
 
@@ -114,6 +118,10 @@ class GammaOnSD(SpreadPrior):
     @property
     def low_tail(self) -> Real:
         return self.shape
+
+    @property
+    def log_mean_square(self) -> float:
+        return math.log(self.shape) + math.log1p(self.shape) - 2 * math.log(self.rate)
 
     @property
     def landmarks(self) -> tuple[Real, ...]:

@@ -44,6 +44,10 @@ class HalfNormal(SpreadPrior):
         return math.log(self.scale) + np.log(math.sqrt(2) * special.erfinv(probability))
 
     @property
+    def log_mean_square(self) -> float:
+        return 2 * math.log(self.scale)
+
+    @property
     def landmarks(self) -> tuple[Real, ...]:
         return (np.log(self.scale),)
 
@@ -86,6 +90,10 @@ class _FoldedT(SpreadPrior):
     @property
     def high_tail(self) -> Real:
         return self.df
+
+    @property
+    def log_mean_square(self) -> float:
+        return 2 * math.log(self.scale) + math.log(self.df / (self.df - 2)) if self.df > 2 else math.inf
 
     @property
     def landmarks(self) -> tuple[Real, ...]:
@@ -177,6 +185,10 @@ class LogNormal(SpreadPrior):
         return self.log_mean + self.log_sd * special.ndtri(probability)
 
     @property
+    def log_mean_square(self) -> float:
+        return 2 * (self.log_mean + self.log_sd * self.log_sd)
+
+    @property
     def landmarks(self) -> tuple[Real, ...]:
         return (self.log_mean, self.log_mean + np.minimum(4 * self.log_sd, 25))
 
@@ -213,6 +225,10 @@ class Uniform(SpreadPrior):
 
     def log_quantile(self, probability: Floats) -> Floats:
         return math.log(self.upper) + np.log(probability)
+
+    @property
+    def log_mean_square(self) -> float:
+        return 2 * math.log(self.upper) - math.log(3)
 
     @property
     def landmarks(self) -> tuple[Real, ...]:
@@ -285,6 +301,10 @@ class Fixed(SpreadPrior):
         with np.errstate(divide="ignore"):
             log_value: Floats = np.log(self.sd + np.zeros(()))
         return log_value
+
+    @property
+    def log_mean_square(self) -> float:
+        return 2 * float(self.log_value)
 
     def log_density(self, log_sd: Floats) -> Floats:
         return np.where(log_sd == self.log_value, 0.0, -np.inf)

@@ -21,6 +21,9 @@ from shrinklab.support.text import rough_percent
 HEIGHT = 400
 # The share of the chart that each marginal's curve may take.
 _MARGINAL = 0.13
+_EDGES = EDGES[::2]
+# That curve starts and ends on the axis, and passes through the middle of each cell.
+_OUTLINE = np.concatenate([[0], EDGES[1::2], [1]])
 
 
 def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float]) -> Sketch:
@@ -70,10 +73,8 @@ def mark_sample_means(sketch: Sketch, scenario: Scenario) -> None:
 
 def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
     axis = sketch.layout.x
-    edges = axis.at(EDGES[::2])
-    masses = np.diff(pair.marginals().below(edges))
-    along = np.concatenate([edges[:1], (edges[1:] + edges[:-1]) / 2, edges[-1:]])
-    shares = np.zeros((2, len(along)))
+    below = pair.below(axis.at(_EDGES))
+    masses, along, shares = below[:, 1:] - below[:, :-1], axis.at(_OUTLINE), np.zeros((2, len(_OUTLINE)))
     shares[:, 1:-1] = masses / max(masses.max(), 0.01) * _MARGINAL
     heights = axis.at(shares)
     sketch.shape(along, heights[0], ink, 0.3)
@@ -92,7 +93,7 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Cloud, ink: Ink, when: st
     if cloud.outlines:
         *inner, outer = (f"{share:.0%}" for share in cloud.outlines)
         sentence += f" Contours hold {', '.join(inner)} and {outer}." if inner else f" The contour holds {outer}."
-    if (off := 1 - inside.mean()) > 0.01:
+    if (off := 1 - np.count_nonzero(inside) / len(inside)) > 0.01:
         sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."
     if off > 0.9:
         sketch.label(sketch.layout.x.at(0.5), sketch.layout.y.at(0.7), "Nearly all is off the chart", ink)

@@ -10,11 +10,13 @@ from shrinklab.inference import bell
 from shrinklab.inference.marginals.base import Marginals
 from shrinklab.support.arrays import LOG_HUGE, Floats, blocks
 
-# How far a quantile's normal score may miss. One more Newton step is taken after that, which squares the error.
+# How far a quantile's normal score may miss. One more step is taken after that, which cubes the error.
 _CLOSE_ENOUGH = 5e-4
-# Newton steps with no bracket, which are enough for most mixtures.
+# A step is also the last if it is below this share of the components' widths, over which Taylor's series holds.
+_SHORT_STEP = 0.1
+# Steps with no bracket, which are enough for most mixtures.
 _BOLD_STEPS = 4
-_NEWTON_STEPS = 12
+_STEPS_BEFORE_BISECTING = 12
 _MOST_STEPS = 100
 _LARGEST = math.exp(LOG_HUGE - 10)
 _SQRT_2PI = math.sqrt(2 * math.pi)
@@ -47,18 +49,23 @@ class NormalMixture(Marginals):
         return self._total(lambda scores: np.exp(-0.5 * scores * scores), values, heights)
 
     def quantile(self, probabilities: Floats) -> Floats:
-        """Newton's method on the normal score of the CDF, which is nearly straight. Few cases need a bracket."""
+        """Halley's method on the normal score of the CDF, which is nearly straight. Few cases need a bracket."""
         # An upper quantile is a lower one of the mirror image, where small probabilities keep their digits.
         side = np.where(probabilities > 0.5, -1.0, 1.0)
         target = special.ndtri(np.minimum(probabilities, 1 - probabilities))
         means, sds = self.means[:, None] * side[:, None], self.sds[:, None]
         with np.errstate(all="ignore"):
-            value: Floats = self.mean[:, None] * side + self.sd[:, None] * target
+            scale = self.sd[:, None]
+            value: Floats = self.mean[:, None] * side + scale * target
+            # The CDF's third derivative is at most about the mean of 1 / SD³, so that mean sets the width.
+            sharpness = scale[..., None] / sds
+            short = _SHORT_STEP * scale * np.vecdot(sharpness * sharpness * sharpness, self._weights) ** (-1 / 3)
             for _ in range(_BOLD_STEPS):
-                value, miss = _newton(value, target, self._weights, means, sds)
-                if np.abs(miss).max(initial=0) < _CLOSE_ENOUGH and np.abs(value).max(initial=0) < _LARGEST:
+                step, miss = _halley(value, target, self._weights, means, sds)
+                value += step
+                found = ((np.abs(miss) < _CLOSE_ENOUGH) | (np.abs(step) < short)) & (np.abs(value) < _LARGEST)
+                if found.all():
                     return value * side
-            found = (np.abs(miss) < _CLOSE_ENOUGH) & (np.abs(value) < _LARGEST)
             rows, columns = np.nonzero(~found)
             weights = self._weights[rows % len(self._weights), 0]
             value[rows, columns] = _bracketed(target[columns], weights, means[rows, columns], self.sds[rows])
@@ -66,13 +73,15 @@ class NormalMixture(Marginals):
         return np.where(np.abs(value) > _LARGEST, np.copysign(np.inf, value), value) * side
 
 
-def _newton(value: Floats, target: Floats, weights: Floats, means: Floats, sds: Floats) -> tuple[Floats, Floats]:
-    """The next value, and how far the normal score of the CDF missed the target at this one."""
-    below, bells = bell.cdf_and_height((value[..., None] - means) / sds)
-    score = special.ndtri(np.minimum(np.vecdot(below, weights), 1))
-    slope = np.vecdot(bells, weights / sds) * np.exp(0.5 * score * score)
-    miss = score - target
-    return value - miss / slope, miss
+def _halley(value: Floats, target: Floats, weights: Floats, means: Floats, sds: Floats) -> tuple[Floats, Floats]:
+    """The step to take from this value, and how far the normal score of the CDF misses the target there."""
+    scores, heights = (value[..., None] - means) / sds, weights / sds
+    below, bells = bell.cdf_and_height(scores)
+    score, density = special.ndtri(np.minimum(np.vecdot(below, weights), 1)), np.vecdot(bells, heights)
+    slope, miss = density * np.exp(0.5 * score * score), score - target
+    bend = score * slope - np.vecdot(bells * scores, heights / sds) / density
+    # Far from the root the bend misleads, so it may at most halve or double Newton's step.
+    return miss / -np.fmin(np.fmax(slope - 0.5 * miss * bend, 0.5 * slope), 2 * slope), miss
 
 
 def _bracketed(target: Floats, weights: Floats, means: Floats, sds: Floats) -> Floats:
@@ -81,16 +90,19 @@ def _bracketed(target: Floats, weights: Floats, means: Floats, sds: Floats) -> F
     low, high = each.min(axis=1), each.max(axis=1)
     value = _midpoint(low, high, means, sds)
     found, waiting = np.empty(len(target)), np.arange(len(target))
-    for step in range(_MOST_STEPS):
-        newton, miss = _newton(value, target, weights, means, sds)
+    for count in range(_MOST_STEPS):
+        step, miss = _halley(value, target, weights, means, sds)
         low, high = np.where(miss < 0, value, low), np.where(miss < 0, high, value)
-        usable = (newton >= low) & (newton <= high)
-        found[waiting] = value = np.where(usable, newton, value)
-        going = (np.abs(miss) > 1e-6) & (high - low > 1e-15 * np.abs(value))
+        value = value + step
+        usable = (value >= low) & (value <= high)
+        found[waiting] = np.where(usable, value, np.where(miss < 0, low, high))
+        going = (np.abs(miss) > 1e-6) & (high - low > 1e-15 * np.abs(found[waiting]))
         if not going.any():
             break
-        # If Newton's method has not finished by now it is making slow progress, so every other step is a bisection.
-        value = np.where(usable & (step < _NEWTON_STEPS or step % 2 == 1), value, _midpoint(low, high, means, sds))
+        # A search that has not finished by now is making slow progress, so every other step is a bisection.
+        usable &= count < _STEPS_BEFORE_BISECTING or count % 2 == 1
+        if not usable.all():
+            value = np.where(usable, value, _midpoint(low, high, means, sds))
         waiting = waiting[going]
         value, low, high, target, weights, means, sds = (
             array[going] for array in (value, low, high, target, weights, means, sds)
@@ -103,5 +115,5 @@ def _midpoint(low: Floats, high: Floats, means: Floats, sds: Floats) -> Floats:
     narrowest = (np.arange(len(sds)), sds.argmin(axis=1))
     centre = means[narrowest]
     width = np.maximum(sds[narrowest], 1e-16 * np.abs(centre))
-    middle: Floats = centre + width * np.sinh(np.arcsinh((np.array([low, high]) - centre) / width).mean(axis=0))
+    middle = centre + width * np.sinh((np.arcsinh((low - centre) / width) + np.arcsinh((high - centre) / width)) / 2)
     return np.where((middle > low) & (middle < high), middle, (low + high) / 2)

@@ -1,15 +1,14 @@
 """The joint distribution of two units' true values in the normal models, before and after the data."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 from scipy import special
 
-from shrinklab.inference.conditional import Mixture
-from shrinklab.inference.marginals.base import Marginals
-from shrinklab.inference.normals import Normals
-from shrinklab.inference.pairs import DRAWS, TO_VALUES, Pair
+from shrinklab.inference import bell
+from shrinklab.inference.pairs import DRAWS, Pair
 from shrinklab.inference.posterior import Posterior
 from shrinklab.models.normal.likelihood import NormalConditional
 from shrinklab.models.normal.prior_differences import LogSdBins, Rises
@@ -22,6 +21,11 @@ _LIGHTEST = 1e-4
 _SHARP_SIGMA = 0.04
 # In widths of the window. Mass that lies further out is spread too thinly to be inside a visible contour.
 _FURTHEST = 1e6
+# The contours' grid has at least so many cells. The gap needs more, as its density can have a sharp peak at 0.
+_GAP_CELLS, _MIDDLE_CELLS = 42, 28
+_QUARTILES = np.arange(5) * (DRAWS - 1) // 4
+# Each of the two values is the midpoint plus this much of the gap.
+_SIDES = np.array([[0.5], [-0.5]])
 
 
 @cache
@@ -52,13 +56,14 @@ class NormalPair(Pair):
         assert isinstance(mean, Normal)
         log_spread, weights = LogSdBins.of(priors.spread, scale, step=0.25).nodes()
         kept = weights > _LIGHTEST / 4
-        spread = np.exp(np.clip(log_spread[kept], -200, 200))
-        none = np.zeros_like(spread)
-        gap_sd = np.hypot(np.sqrt(2) * spread, rises.gap_swing)
+        # The SD of the gap between the two units' distances from their targets.
+        apart = math.sqrt(2) * np.exp(np.minimum(np.maximum(log_spread[kept], -200), 200))
+        gap_sd, none = np.hypot(apart, rises.gap_swing), np.zeros(len(apart))
         # The slope moves the midpoint as well as the gap. The gap reveals part of that move, and the rest stays open.
-        lean, hidden = rises.swing.mean() * np.array([rises.gap_swing + none, np.sqrt(2) * spread]) / gap_sd
-        middle_sd = np.hypot(np.hypot(mean.sd, spread / 2**0.5), hidden)
-        return cls(weights[kept], rises.gap + none, gap_sd, mean.mean + rises.mean.mean() + none, lean, middle_sd)
+        swing = rises.swing.sum() / 2 / gap_sd
+        lean, hidden = swing * rises.gap_swing, swing * apart
+        middle_sd = np.hypot(np.hypot(mean.sd, apart / 2), hidden)
+        return cls(weights[kept], rises.gap + none, gap_sd, mean.mean + rises.mean.sum() / 2 + none, lean, middle_sd)
 
     @classmethod
     def posterior(cls, posterior: Posterior, units: Ints) -> "NormalPair":
@@ -69,45 +74,47 @@ class NormalPair(Pair):
         means, variances, (gap,), (gap_variance,) = thetas.mean, thetas.variance, difference.mean, difference.variance
         gap_sd = np.sqrt(np.maximum(gap_variance, 1e-300))
         lean = given.variance_gap(units) / (2 * gap_sd)
-        middle_variance = variances.mean(axis=0) - gap_variance / 4
+        middle_variance = (variances[0] + variances[1]) / 2 - gap_variance / 4
         middle_sd = np.sqrt(np.maximum(middle_variance - lean**2, 1e-12 * middle_variance))
-        return cls(weights / weights.sum(), gap, gap_sd, means.mean(axis=0), lean, middle_sd)
+        return cls(weights / weights.sum(), gap, gap_sd, (means[0] + means[1]) / 2, lean, middle_sd)
 
-    def marginals(self) -> Marginals:
-        sign = np.array([[0.5], [-0.5]])
-        variances = (self.lean + sign * self.gap_sd) ** 2 + self.middle_sd**2
-        return Mixture(self.weights, Normals(self.middle_mean + sign * self.gap_mean, variances)).marginals()
+    def below(self, values: Floats) -> Floats:
+        means = self.middle_mean + _SIDES * self.gap_mean
+        sds = np.hypot(self.lean + _SIDES * self.gap_sd, self.middle_sd)
+        below: Floats = bell.cdf((values[:, None] - means[:, None]) / sds[:, None]) @ self.weights
+        return below
 
     @cached_property
     def _gaps_and_middles(self) -> tuple[Floats, Floats]:
         uniforms, z = _random_numbers()
-        at = np.searchsorted(np.cumsum(self.weights), uniforms * self.weights.sum())
+        totals = self.weights.cumsum()
+        at = totals.searchsorted(uniforms * totals[-1])
         middle = self.middle_mean[at] + self.lean[at] * z[0] + self.middle_sd[at] * z[1]
         return self.gap_mean[at] + self.gap_sd[at] * z[0], middle
 
     def draws(self) -> Floats:
         gap, middle = self._gaps_and_middles
-        return np.array([middle + gap / 2, middle - gap / 2])
+        values: Floats = middle + _SIDES * gap
+        return values
 
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         width = high - low
         gaps, middles = self._gaps_and_middles
-        gap_edges, middle_edges = _edges(gaps, 0, 2 * width), _edges(middles, (low + high) / 2, width)
-        gap, middle = ((edges[1:] + edges[:-1]) / 2 for edges in (gap_edges, middle_edges))
-        gap_mass = np.diff(special.ndtr((gap_edges[:, None] - self.gap_mean) / self.gap_sd), axis=0) * self.weights
-        # In units of the window. No component may be so narrow that it slips between the points.
-        sds = np.clip(self.middle_sd, np.diff(middle_edges)[:, None] / 3, _FURTHEST**2 * width) / width
-        scores = ((middle[:, None] - self.middle_mean) / (width * sds)).astype(np.float32)
+        gap_edges, gap, gap_steps = _cells(gaps, 0, 2 * width, _GAP_CELLS)
+        _, middle, middle_steps = _cells(middles, (low + high) / 2, width, _MIDDLE_CELLS)
+        below = special.ndtr((gap_edges - self.gap_mean) / self.gap_sd)
+        gap_mass = ((below[1:] - below[:-1]) * self.weights).astype(np.float32)
+        # No component may be so narrow that it slips between the points.
+        sds = np.minimum(np.maximum(self.middle_sd, middle_steps / 3), _FURTHEST**2 * width)
+        # In units of the window, single precision is enough. It halves the cost of the largest array in a frame.
+        scores, sharpness = ((middle - self.middle_mean) / sds).astype(np.float32), (width / sds).astype(np.float32)
         if self.lean.any():
-            leaning = self.lean / width * np.clip((gap[:, None] - self.gap_mean) / self.gap_sd, -5, 5)
-            # Single precision halves the cost of the largest array on a slider's path.
-            scores = scores - leaning.astype(np.float32)[:, None] / sds.astype(np.float32)
-        bells = np.exp(np.minimum(np.abs(scores), 9) ** 2 / -2) / sds.astype(np.float32)
-        heights = (bells @ gap_mass.astype(np.float32)[..., None])[..., 0] / (width * np.sqrt(2 * np.pi))
-        regions = contours.densest_regions(
-            middle, gap, heights / np.diff(gap_edges)[:, None], heights * np.diff(middle_edges)
-        )
-        return {share: [line @ TO_VALUES for line in lines] for share, lines in regions.items()}
+            leaning = self.lean / width * np.minimum(np.maximum((gap - self.gap_mean) / self.gap_sd, -5), 5)
+            scores = scores - leaning.astype(np.float32)[:, None] * sharpness
+        bells = np.exp(np.minimum(np.abs(scores), 9) ** 2 * -0.5) * sharpness
+        heights = (bells @ gap_mass[..., None])[..., 0] / np.float64(width * math.sqrt(2 * math.pi))
+        first, second = middle.T + _SIDES[..., None] * gap
+        return contours.densest_regions(first, second, heights / gap_steps, heights * middle_steps.T)
 
 
 def _fewer_nodes(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
@@ -124,14 +131,12 @@ def _fewer_nodes(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
     return share[rows, columns], log_spread[rows], log_sigma[columns]
 
 
-def _edges(draws: Floats, centre: float, width: float) -> Floats:
-    """Even steps near the draws' median, growing steadily until they cover both the draws and their tails."""
-    low, lower, median, upper, high = np.sort(np.clip(draws - centre, -_FURTHEST * width, _FURTHEST * width))[
-        (np.array([0, 0.25, 0.5, 0.75, 1]) * (len(draws) - 1)).astype(int)
-    ]
+def _cells(draws: Floats, centre: float, width: float, fewest: int) -> tuple[Floats, Floats, Floats]:
+    """Columns of edges, middles and widths. Cells grow from the draws' median until they cover the draws' tails."""
+    quartiles = np.sort(draws)[_QUARTILES].tolist()
+    low, lower, median, upper, high = (min(max(at - centre, -_FURTHEST * width), _FURTHEST * width) for at in quartiles)
     core = max(min(upper - lower, width / 4), 1e-6 * width) / 2
-    ends = np.arcsinh((np.array([low, high]) - median) * 1.5 / core) + np.array([-0.3, 0.3])
-    edges: Floats = (
-        centre + median + core * np.sinh(np.linspace(ends[0], ends[1], max(44, int(3 * (ends[1] - ends[0])))))
-    )
-    return edges
+    start, end = math.asinh((low - median) * 1.5 / core) - 0.3, math.asinh((high - median) * 1.5 / core) + 0.3
+    count = max(fewest, int(3 * (end - start)))
+    edges = centre + median + core * np.sinh(start + (end - start) / count * np.arange(count + 1.0)[:, None])
+    return edges, (edges[1:] + edges[:-1]) / 2, edges[1:] - edges[:-1]

@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from shrinklab.inference.axes import sd_axis
 from shrinklab.inference.conditional import Mixture
 from shrinklab.inference.marginals.base import Distribution, Known
 from shrinklab.inference.normals import Normals
-from shrinklab.inference.quadrature import settle
 from shrinklab.priors import Fixed, Normal, Priors, SpreadPrior
-from shrinklab.support.arrays import LOG_HUGE, Floats, log_sum_exp
+from shrinklab.support.arrays import LOG_HUGE, Floats
 
 # Cells of log(SD) are narrow from this far below the data's scale to this far above it.
 _FINE_BELOW, _FINE_ABOVE = 9.0, 16.0
@@ -35,12 +33,12 @@ class LogSdBins:
             return cls(np.full(2, max(float(prior.log_value), -LOG_HUGE)), np.array([0.0, 1.0]))
         quantiles = prior.log_quantile(special.ndtr(np.arange(-4.8, 4.9, 2 * step)))
         fine = math.log(scale) + np.arange(-_FINE_BELOW, _FINE_ABOVE, step)
-        edges = np.union1d(quantiles, fine[(fine > quantiles[0]) & (fine < quantiles[-1])])
+        edges = np.sort(np.concatenate([quantiles, fine[(fine > quantiles[0]) & (fine < quantiles[-1])]]))
         return cls(edges, prior.cdf_at_log(edges))
 
     def nodes(self) -> tuple[Floats, Floats]:
         """Each cell's middle and probability."""
-        weights = np.diff(self.below)
+        weights = self.below[1:] - self.below[:-1]
         kept = weights > _LIGHTEST_CELL
         return (self.edges[1:] + self.edges[:-1])[kept] / 2, weights[kept] / weights[kept].sum()
 
@@ -120,20 +118,8 @@ def prior_correlation(priors: Priors, rises: Rises = LEVEL) -> float:
     """
     mean_prior, spread = priors.mean, priors.spread
     assert isinstance(mean_prior, Normal)
-    if spread.high_tail <= 2:
+    if spread.log_mean_square == math.inf:
         return math.nan
     shared = np.hypot(mean_prior.sd, rises.swing)
-    between_targets = np.prod(mean_prior.sd / shared) + np.prod(rises.swing / shared)
-    return float(between_targets * np.sqrt(special.expit(2 * np.log(shared) - _log_mean_square(spread)).prod()))
-
-
-def _log_mean_square(spread: SpreadPrior) -> float:
-    if isinstance(spread, Fixed):
-        return 2 * math.log(spread.sd) if spread.sd else -math.inf
-    axis = sd_axis(spread, [], spread.high_tail - 2)
-
-    def log_square_density(position: Floats, _: Floats) -> Floats:
-        log_sd, log_density = axis.place(position)
-        return log_density + 2 * log_sd
-
-    return float(log_sum_exp(settle(log_square_density, axis.span(0.2)).log_mass, (0, 1)).item())
+    between_targets = math.prod(mean_prior.sd / shared) + math.prod(rises.swing / shared)
+    return float(between_targets * math.sqrt(math.prod(special.expit(2 * np.log(shared) - spread.log_mean_square))))
