@@ -17,8 +17,8 @@ from shrinklab.inference.conditional import Conditional, Mixture
 from shrinklab.inference.cuts import Cuts
 from shrinklab.inference.density import FIRST_TWO
 from shrinklab.inference.lattice import Lattice
-from shrinklab.inference.local_scales.quantities import local
 from shrinklab.inference.local_scales.rules import FEWEST_POINTS, LocalScales, Rule, depth_for, step_for
+from shrinklab.inference.local_scales.sheet import local
 from shrinklab.inference.marginals.base import Distribution, Known, Marginals
 from shrinklab.inference.marginals.tabulated import CdfTable, Power, Tabulated
 from shrinklab.inference.normals import Normals
@@ -72,9 +72,10 @@ def _largest_stretch(df: float, depth: Real) -> Floats:
 class _Stretches(LocalScales):
     """One even grid of log(stretch) for all the studies. It runs further for those that may be outliers."""
 
-    def __init__(self, estimate: Floats, se: Floats, reach: Floats, priors: Priors) -> None:
+    def __init__(self, estimate: Floats, se: Floats, pull: tuple[float, float], priors: Priors) -> None:
         df, units = single(_df(priors)), len(estimate)
-        self.estimate, self._log_se, self._log_reach = estimate, np.log(se), np.log(reach + se)
+        self.estimate = estimate
+        self._log_se, self._log_reach = np.log(se), np.log(self.reach(pull) + se)
         self._df, self._prior, self._depth = df, _stretch_prior(df), depth_for(units)
         self.population_variance = _variance_of_t(df)
         self._low = -math.log1p(2 * math.sqrt(self._depth / df) + 2 * self._depth / df) / 2
@@ -98,8 +99,8 @@ class _Stretches(LocalScales):
         counts: Ints = np.ceil((high - self._low) / self._step).astype(int) + 1
         return counts
 
-    def positions(self, units: Ints, count: int) -> Floats:
-        return self._low + self._step * np.arange(count)[None]
+    def positions(self, units: Ints, count: int, finer: int = 1) -> Floats:
+        return self._low + self._step / finer * np.arange((count - 1) * finer + 1)[None]
 
     def at(self, units: Ints, positions: Floats) -> Rule:
         return Rule(positions, self._prior.log_density(positions), self._log_se[units, None], positions)
@@ -167,7 +168,7 @@ class HeavyTailsModel(LocalScalesModel, StudiesModel):
         return self.data.estimate
 
     def local_scales(self, priors: Priors) -> LocalScales:
-        return _Stretches(self.estimate, self.rough_noise(priors), self.reach(priors), priors)
+        return _Stretches(self.estimate, self.rough_noise(priors), self.pull(priors), priors)
 
     def own_tail(self, priors: Priors) -> Floats:
         return _df(priors)[..., None] + np.zeros(len(self.data))

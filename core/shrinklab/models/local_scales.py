@@ -89,36 +89,24 @@ class LocalScalesModel(NormalModel):
     def batches(self, role: Role) -> bool:
         return role in self.axis_roles
 
-    @cached_property
-    def _made(self) -> dict[str, LocalScales]:
-        return {}
-
     def given(self, priors: Priors, log_spread: Floats, second: Floats) -> Any:
-        # Priors that span a batch hold arrays, and so cannot be keys themselves.
-        key = repr((priors.mean, priors.within, priors.effects))
-        if (scales := self._made.get(key)) is None:
-            if len(self._made) > 8:
-                self._made.clear()
-            scales = self._made[key] = self.local_scales(priors)
-        centring = self._centring
-        return LocalConditional(
-            scales, centring._replace(log_cap=math.inf) if priors.mean.proper else centring, log_spread, second
-        )
+        centring = self._centring._replace(log_cap=math.inf) if priors.mean.proper else self._centring
+        return LocalConditional(self.local_scales(priors), centring, log_spread, second)
 
     @cached_property
     def _centring(self) -> Centring:
         size = max(float(np.ptp(self.estimate)), self.widest_scale.size)
         return Centring(float(np.median(self.estimate)), size, math.log(size) + _FOLLOWED)
 
-    def reach(self, priors: Priors) -> Floats:
-        """How far mu can be pulled from each estimate, by the other units or by a prior that disagrees with them."""
-        low, high = self.estimate.min(), self.estimate.max()
+    def pull(self, priors: Priors) -> tuple[float, float]:
+        """How low and how high mu can be pulled, by the units or by a prior that disagrees with them."""
+        low, high = float(self.estimate.min()), float(self.estimate.max())
         if isinstance(mean := priors.mean, Normal):
-            sd = np.min(mean.sd)
-            low = np.min(mean.mean) if np.min(mean.mean) + 3 * sd < high and np.min(mean.mean) < low else low
-            high = np.max(mean.mean) if np.max(mean.mean) - 3 * sd > low and np.max(mean.mean) > high else high
-        reach: Floats = np.maximum(self.estimate - low, high - self.estimate)
-        return reach
+            means, sd = np.asarray(mean.mean), np.asarray(mean.sd).min()
+            lowest, highest = float(means.min()), float(means.max())
+            low = min(lowest, low) if lowest + 3 * sd < high else low
+            high = max(highest, high) if highest - 3 * sd > low else high
+        return low, high
 
     def tails(self, priors: Priors) -> Tails:
         # When the spread is huge, each estimate costs one power of it, or less if its own scale can as easily be huge.

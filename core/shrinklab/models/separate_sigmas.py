@@ -4,8 +4,9 @@ Every sigma has the same prior, independently of the others. It is its group's l
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -45,13 +46,13 @@ def _within(priors: Priors) -> SpreadPrior:
 class _Sigmas(LocalScales):
     """For each group, a grid of log(sigma) that covers its posterior wherever mu and the spread may be."""
 
-    def __init__(self, data: Groups, power: float, reach: Floats, prior: SpreadPrior, size: float) -> None:
+    def __init__(self, data: Groups, power: float, size: float, prior: SpreadPrior, pull: tuple[float, float]) -> None:
         self.estimate, self._prior, n = data.mean, prior, power * data.n
         self._df, self._log_root_n = n - 1, np.log(n) / 2
         with np.errstate(divide="ignore"):
             self._log_half_squares = np.log(power * (data.n - 1) / 2) + 2 * np.log(data.sd)
             # The group's distance from mu may be put down to its noise, which adds to its sum of squares.
-            most_squares = np.logaddexp(self._log_half_squares, np.log(n / 2) + 2 * np.log(reach))
+            most_squares = np.logaddexp(self._log_half_squares, np.log(n / 2) + 2 * np.log(self.reach(pull)))
         self._low, self._high, self._counts = np.zeros(len(n)), np.zeros(len(n)), np.ones(len(n), dtype=int)
         self._knees = np.outer([-np.inf, np.inf], np.ones(len(n)))
         if not isinstance(prior, Fixed):
@@ -109,9 +110,9 @@ class _Sigmas(LocalScales):
     def axis(self, unit: int) -> Axis:
         return self._axes(np.array(unit))
 
-    def positions(self, units: Ints, count: int) -> Floats:
-        low, high = self._low[units, None], self._high[units, None]
-        return low + (high - low) / max(count - 1, 1) * np.arange(count)
+    def positions(self, units: Ints, count: int, finer: int = 1) -> Floats:
+        low, high, steps = self._low[units, None], self._high[units, None], (count - 1) * finer
+        return low + (high - low) / max(steps, 1) * np.arange(steps + 1)
 
     def at(self, units: Ints, positions: Floats) -> Rule:
         log_sigma, log_prior = self._axes(units).place(positions)
@@ -178,7 +179,12 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
     def local_scales(self, priors: Priors) -> LocalScales:
         arrays = {name: value for name, value in vars(_within(priors)).items() if isinstance(value, np.ndarray)}
         within = _within(priors).with_values(**{name: single(value) for name, value in arrays.items()})
-        return _Sigmas(self.data, self.power, self.reach(priors), within, self.scale.size)
+        return self._sigmas(within, self.pull(priors))
+
+    @cached_property
+    def _sigmas(self) -> Callable[[SpreadPrior, tuple[float, float]], _Sigmas]:
+        """Laying them out is slow, and most changes of prior leave them as they are."""
+        return lru_cache(maxsize=8)(partial(_Sigmas, self.data, self.power, self.scale.size))
 
     def own_tail(self, priors: Priors) -> Floats:
         own: Floats = np.asarray(_within(priors).high_tail)[..., None] + (self.power * self.data.n - 1)

@@ -1,13 +1,13 @@
 """A model with local scales at given values of log(spread) and mu.
 
 Work is done along lines of nodes that share one spread, because the variances are the same all along such a line.
-Arrays have the axes (units, lines, points of the rule, values of mu), or the first three of those.
+Arrays have the axes (units, points of the rule, lines, values of mu), or the first three of those.
 """
 
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,11 +16,15 @@ from shrinklab.inference.conditional import Conditional, Factors
 from shrinklab.inference.local_scales.blends import BlendDifference, Blends
 from shrinklab.inference.local_scales.rules import LocalScales
 from shrinklab.priors.base import LOG_SQRT_2PI
-from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, blocks, exp_or_inf, log_sum_exp
+from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, Real, blocks, exp_or_inf, log_sum_exp
 
-_UNITS_AT_ONCE, _CELLS_AT_ONCE = 12, 150_000
+_CELLS_AT_ONCE = 150_000
 # Negligible even when multiplied by the largest variance, and short of where exp slows down to underflow.
-_FLOOR = -2 * LOG_HUGE - 50
+_FLOOR = -2 * LOG_HUGE - 100
+# Single precision takes half the time. Down to this depth, it gives a log likelihood to 3e-5 or better.
+_SINGLE_DEPTH, _SINGLE_FLOOR, _SINGLE_LARGEST = 300, -70, 1e15
+# Heights that start no lower than this, in logs, stay well clear of either floor.
+_UNSHIFTED_DEPTH = 50
 
 
 class Centring(NamedTuple):
@@ -38,20 +42,22 @@ class Centring(NamedTuple):
 
 
 class Points:
-    """Some units at every point of their rules, along lines with these spreads. `mu` has one row, or one a line."""
+    """Some units at every point of their rules, along some of the lines of `given`."""
 
-    def __init__(self, given: "LocalConditional", units: Ints, log_spread: Floats, mu: Floats) -> None:
-        scales, centring = given.scales, given.centring
-        self.positions = scales.positions(units, int(scales.counts(units, log_spread).max()))
-        self.rule, self.estimate = scales.at(units, self.positions), scales.estimate[units, None, None]
-        self._log_within = 2 * self.rule.log_noise[:, None]
-        self._log_between = 2 * (log_spread[:, None] + self.rule.log_stretch[:, None])
+    def __init__(self, given: "LocalConditional", units: Ints, positions: Floats, lines: slice) -> None:
+        scales, centring, log_spread = given.scales, given.centring, given.spreads[lines]
+        mu, self.positions = given.mus[lines] if len(given.mus) > 1 else given.mus, positions
+        self.rule, self.estimate = scales.at(units, positions), scales.estimate[units, None, None]
+        self._log_within = 2 * self.rule.log_noise[..., None]
+        self._log_between = 2 * (log_spread + self.rule.log_stretch[..., None])
         self._log_total = _log_add(self._log_within, self._log_between)
-        excess = centring.log_excess(log_spread)[:, None]
-        log_weights = self.rule.log_density + np.log(_steps(self.positions)) - LOG_SQRT_2PI
-        self._log_peak = log_weights[:, None] + excess - self._log_total / 2
-        self._fall = np.exp(np.minimum(2 * (excess + math.log(centring.size)) - self._log_total, LOG_HUGE)) / -2
-        self._squares = ((self.estimate - mu) / centring.size) ** 2
+        # Each unit's constant factor is kept apart, so that what varies stays near 1.
+        highest = self.rule.log_density.max(axis=1, keepdims=True)
+        self._log_factor = highest + np.log(_steps(self.positions) / centring.size) - LOG_SQRT_2PI
+        log_precision = 2 * (centring.log_excess(log_spread) + math.log(centring.size)) - self._log_total
+        self._log_peak = (self.rule.log_density - highest)[..., None] + log_precision / 2
+        self._precision = np.exp(log_precision.clip(_FLOOR, LOG_HUGE))
+        self._misfit = ((self.estimate - mu) / centring.size) ** 2 / -2
 
     @cached_property
     def shrinkage(self) -> Floats:
@@ -67,30 +73,52 @@ class Points:
         """Of theta, given mu."""
         return np.exp(np.minimum(self._log_within + self._log_between - self._log_total, 2 * LOG_HUGE))
 
-    def log_joint(self) -> Floats:
-        """Of each point and the unit's data."""
-        if self._squares.shape[1] > 1:
-            logs: Floats = self._log_peak[..., None] + self._fall[..., None] * self._squares[:, :, None]
+    def log_joint(self, dtype: type[np.floating[Any]] = np.float64) -> Floats:
+        """Of each point and the unit's data, up to a constant for each unit."""
+        if self._misfit.shape[1] > 1:
+            logs: Floats = self._log_peak[..., None] + self._precision[..., None] * self._misfit[:, None]
             return logs
-        # As a matrix product, this takes a third of the time. In memory the points come before the lines, so that a
-        # sum over points adds up long runs of values.
-        units, lines, points = self._fall.shape
-        factors = np.array([self._log_peak, self._fall]).transpose(1, 0, 3, 2).reshape(units, 2, -1)
-        logs = factors.swapaxes(1, 2) @ np.concatenate([np.ones_like(self._squares), self._squares], axis=1)
-        return np.reshape(logs, (units, points, lines, -1)).swapaxes(1, 2)
+        # As a matrix product, this takes a third of the time.
+        factors = np.stack([self._log_peak, self._precision], axis=1, dtype=dtype).reshape(len(self._misfit), 2, -1)
+        terms = np.concatenate([np.ones_like(self._misfit), self._misfit], axis=1, dtype=dtype)
+        return np.reshape(factors.swapaxes(1, 2) @ terms, (*self._precision.shape, -1))
 
-    def heights(self) -> tuple[Floats, Floats]:
-        """`log_joint` as heights relative to each node's highest point, and the log of that."""
-        logs = self.log_joint()
-        peak = logs.max(axis=2, keepdims=True)
-        logs -= peak
-        return np.exp(np.maximum(logs, _FLOOR, out=logs), out=logs), peak[:, :, 0]
+    def _heights(self, *, single: bool) -> tuple[Floats, Floats, Real]:
+        """`log_joint` as heights, their total at each node, and the log of what they were divided by to fit a float.
 
-    def shares(self, weights: Floats | float = 1.0) -> Floats:
+        `single` allows single precision, where that is ample.
+        """
+        misfit = self._misfit.min(axis=2)[:, None]
+        # In logs, each node's highest point is within this distance of 0.
+        depth = max(-(self._log_peak + self._precision * misfit).max(axis=1).min(), self._log_peak.max())
+        if single := single and depth < _SINGLE_DEPTH:
+            single = max(self._precision.max(), -misfit.min(), -self._log_peak.min()) < _SINGLE_LARGEST
+        logs = self.log_joint(np.float32 if single else np.float64)
+        peak: Real = 0.0
+        if depth > _UNSHIFTED_DEPTH:
+            logs -= (peak := logs.max(axis=1, keepdims=True))
+        np.exp(logs.clip(_SINGLE_FLOOR if single else _FLOOR, np.inf, out=logs), out=logs)
+        totals = np.ones(logs.shape[1], logs.dtype) @ logs.reshape(*logs.shape[:2], -1)
+        return logs, totals.reshape(len(logs), 1, *logs.shape[2:]), peak
+
+    def log_likelihood(self) -> Floats:
+        """Of all these units, at each node."""
+        _, totals, peak = self._heights(single=True)
+        total: Floats = (np.log(totals) + peak).sum(axis=(0, 1), dtype=float)
+        return total + len(totals) * float(self._log_factor.mean())
+
+    def shares(self, weights: Real = 1.0) -> Floats:
         """Each point's probability given its node, times the node's weight."""
-        heights = self.heights()[0]
-        shares: Floats = np.multiply(heights, (weights / heights.sum(axis=2))[:, :, None], out=heights)
+        heights, totals, _ = self._heights(single=False)
+        shares: Floats = np.multiply(heights, weights / totals, out=heights)
         return shares
+
+    def masses(self, weights: Floats) -> Floats:
+        """`shares`, summed along each line. The lightest are not exact."""
+        heights, totals, _ = self._heights(single=True)
+        factors = (weights.astype(totals.dtype) / totals).swapaxes(1, 2)
+        masses: Floats = (factors @ heights.transpose(0, 2, 3, 1))[:, :, 0].swapaxes(1, 2)
+        return masses
 
 
 class LocalConditional(Conditional):
@@ -98,46 +126,52 @@ class LocalConditional(Conditional):
         self.scales, self.centring, self.log_spread, self.second = scales, centring, log_spread, mu
         self._shape = np.broadcast_shapes(log_spread.shape, mu.shape)
         self.ndim = len(self._shape)
-        # Nodes come as a grid, or else each is a line of its own.
+        # Nodes come as a grid, with one row of `mus` for all the lines, or else each is a line of its own.
         if log_spread.shape[-1] == 1 and mu.size == mu.shape[-1]:
-            self._spreads, self._mus = log_spread.ravel(), mu.reshape(1, -1)
+            self.spreads, self.mus = log_spread.ravel(), mu.reshape(1, -1)
         else:
-            self._spreads = np.broadcast_to(log_spread, self._shape).ravel()
-            self._mus = np.broadcast_to(mu, self._shape).reshape(-1, 1)
+            self.spreads = np.broadcast_to(log_spread, self._shape).ravel()
+            self.mus = np.broadcast_to(mu, self._shape).reshape(-1, 1)
 
-    def points(self, units: Ints, lines: slice = slice(None)) -> Points:
-        return Points(self, units, self._spreads[lines], self._mus[lines] if len(self._mus) > 1 else self._mus)
+    def points(self, units: Ints, finer: int = 1) -> Points:
+        count = int(self.scales.counts(units, self.spreads).max())
+        return Points(self, units, self.scales.positions(units, count, finer), slice(None))
 
-    def batches(self, units: Ints, whole_lines: bool = True) -> Iterator[tuple[Ints, slice, Points]]:
+    def batches(self, units: Ints, whole_lines: bool = True, finer: int = 1) -> Iterator[tuple[Ints, slice, Points]]:
         """Places in `units`, some lines and their points, in pieces that stay in the processor's cache."""
-        counts, (lines, length) = self.scales.counts(units, self._spreads), (len(self._spreads), self._mus.shape[1])
+        counts, (lines, length) = (
+            self.scales.counts(units, self.spreads),
+            (len(self.spreads), finer * self.mus.shape[1]),
+        )
         order, start = np.argsort(counts, kind="stable"), 0
         while start < len(units):
-            most = int(counts[order[start : start + _UNITS_AT_ONCE][-1]])
-            size = max(1, _CELLS_AT_ONCE // (most * lines * length))
+            # All of a batch get as many points as its last unit needs.
+            following = counts[order[start : start + 1 + _CELLS_AT_ONCE // (lines * length)]]
+            padded = following * np.arange(1, len(following) + 1) * (lines * length)
+            size = max(1, int(np.searchsorted(padded, _CELLS_AT_ONCE)))
             places, start = order[start : start + size], start + size
-            cells = len(places) * int(counts[places[-1]]) * length
+            count = int(counts[places[-1]])
+            positions, cells = self.scales.positions(units[places], count, finer), len(places) * count * length
             for part in [slice(None)] if whole_lines else blocks(lines, cells):
-                yield places, part, self.points(units[places], part)
+                yield places, part, Points(self, units[places], positions, part)
 
     def log_likelihood(self) -> Floats:
         units = np.arange(len(self.scales.estimate))
-        total = np.zeros((len(self._spreads), self._mus.shape[1]))
+        total = np.zeros((len(self.spreads), self.mus.shape[1]))
         for _, lines, points in self.batches(units, whole_lines=False):
-            heights, peak = points.heights()
-            total[lines] += (peak + np.log(heights.sum(axis=2))).sum(axis=0)
+            total[lines] += points.log_likelihood()
         # Each unit's density was stretched along with mu, but mu's own stretch counts only once.
-        total -= (len(units) - 1) * self.centring.log_excess(self._spreads)[:, None]
+        total -= (len(units) - 1) * self.centring.log_excess(self.spreads)[:, None]
         return total.reshape(self._shape)
 
     def _at_nodes(self, values: Floats) -> Floats:
         """From the order of axes used here to that of `Blends`."""
-        values = np.broadcast_to(values, (*values.shape[:3], self._mus.shape[1]))
-        return values.swapaxes(2, 3).reshape(len(values), *self._shape, -1)
+        values = np.broadcast_to(values, (*values.shape[:3], self.mus.shape[1]))
+        return np.moveaxis(values, 1, 3).reshape(len(values), *self._shape, -1)
 
     def average(self, points: Points, values: Floats) -> Floats:
         """At each node, the mean of something that has a value at each point."""
-        averages: Floats = values[:, :, None] @ points.shares()
+        averages: Floats = np.einsum("upl,uplm->ulm", values, points.shares())
         return averages.reshape(-1, *self._shape)
 
     def component(self, name: str, units: Ints) -> Blends | BlendDifference:
@@ -147,7 +181,7 @@ class LocalConditional(Conditional):
             variances = np.exp(2 * np.minimum(self.log_spread[..., None] + log_stretch, LOG_HUGE))
             return Blends(*np.broadcast_arrays(shares, mu, variances))
         points = self.points(units)
-        departures = points.kept[..., None] * (points.estimate - self._mus)[:, :, None]
+        departures = points.kept[..., None] * (points.estimate - self.mus)[:, None]
         shares, means, variances = map(self._at_nodes, (points.shares(), departures, points.variance[..., None]))
         if name == "theta":
             return Blends(shares, mu + means, variances)
@@ -220,5 +254,5 @@ def _steps(positions: Floats) -> Floats:
 
 def _log_add(first: Floats, second: Floats) -> Floats:
     """`np.logaddexp`, in a form that is several times faster on large arrays."""
-    total: Floats = np.maximum(first, second) + np.log(1 + np.exp(np.maximum(-np.abs(first - second), _FLOOR)))
+    total: Floats = np.maximum(first, second) + np.log(1 + np.exp(-np.abs(first - second).clip(0, 50)))
     return total

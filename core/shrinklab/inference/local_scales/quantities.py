@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import interpolate
@@ -11,43 +12,16 @@ from shrinklab.inference.cuts import Cuts
 from shrinklab.inference.hyperparameter_tables import HyperparameterTables
 from shrinklab.inference.interpolation import cumulative_probits, finer_positions
 from shrinklab.inference.lattice import Lattice
-from shrinklab.inference.local_scales.conditional import LocalConditional, Points
-from shrinklab.inference.local_scales.lines import LIGHTEST, Along, Lines, merged, mix
+from shrinklab.inference.local_scales.conditional import LocalConditional
+from shrinklab.inference.local_scales.lines import LIGHTEST, LineMixture, Lines
+from shrinklab.inference.local_scales.sheet import Sheet, local, sheet_for
 from shrinklab.inference.marginals.base import Known, Marginals
 from shrinklab.inference.marginals.tabulated import CdfTable, Power, Tabulated
 from shrinklab.inference.quantities import Effect, Shrinkage
 from shrinklab.inference.summaries import SelfSummarising, effect_on_grid, with_infinite_moments
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, blocks, exp_or_inf, log_sum_exp
 
-_FINER, _MOST_KEPT = 12, 4
-
-
-def local(given: Conditional) -> LocalConditional:
-    assert isinstance(given, LocalConditional)
-    return given
-
-
-class Sheet:
-    """A posterior's nodes as whole lines, one for each spread, less the margins in which no node matters.
-
-    A plain mean needs only every second value of mu, which `stride` allows.
-    """
-
-    def __init__(self, lattice: Lattice, *, every_spread: bool = False, stride: int = 1) -> None:
-        rows, columns = (np.flatnonzero(lattice.live.any(axis=axis))[[0, -1]] for axis in (1, 0))
-        down = slice(None) if every_spread else slice(rows[0], rows[1] + 1, lattice.strides[0])
-        across, axes = slice(columns[0], columns[1] + 1, stride), lattice.density.axes
-        self.log_spread, positions = axes[0].value(lattice.positions[0][down]), lattice.positions[1][across]
-        self.log_weights = lattice.log_share[down, across] - log_sum_exp(lattice.log_share[down, across], (0, 1))
-        self.weights, mu = np.exp(self.log_weights), axes[1].value(positions)
-        self.given = local(lattice.density.given(self.log_spread[:, None], mu[None]))
-        of_mu = self.weights.sum(axis=0)
-        self.along = Along(axes[1], positions, of_mu, float(mu[np.searchsorted(of_mu.cumsum(), 0.5)]))
-        self.x = mu - self.along.centre
-
-    def departures(self, points: Points) -> Floats:
-        """How far each theta's mean is from mu, when mu is at its central value."""
-        return points.kept * (points.estimate - self.along.centre)
+_FINER, _MOST_KEPT = 6, 6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,75 +42,93 @@ class LocalEffect(Effect, SelfSummarising):
         if lattice.given.log_spread[0] == -np.inf:
             rows = len(units) if self.per == "unit" else 1
             return Known(np.zeros(1)) if self.per == "pair" else effect_on_grid(lattice, "mu", rows)
-        sheet = Sheet(lattice)
+        sheet = sheet_for(lattice, difference=self.per == "pair")
+        lines = LineMixture(sheet.along)
         if self.per == "model":
-            lines, mean, sd = _new(sheet, lattice)
+            mean, sd = _new(sheet, lattice, lines)
         else:
-            lines, mean, sd = (_thetas if self.per == "unit" else _difference)(sheet, units)
-        return mix(lines, sheet.along, *with_infinite_moments(lattice.density, self.name, units, mean, sd))
+            mean, sd = (_thetas if self.per == "unit" else _difference)(sheet, units, lines)
+        return lines.mixture(*with_infinite_moments(lattice.density, self.name, units, mean, sd))
 
     def means(self, lattice: Lattice, units: Ints) -> Floats:
-        return _thetas(Sheet(lattice), units, with_lines=False)[1]
+        return _thetas(sheet_for(lattice), units)[0]
 
 
-def _thetas(sheet: Sheet, units: Ints, with_lines: bool = True) -> tuple[list[Lines], Floats, Floats]:
-    (mean, variance), parts, powers = np.empty((2, len(units))), [], np.vander(sheet.x, 3, increasing=True)
+def _thetas(sheet: Sheet, units: Ints, lines: LineMixture | None = None) -> tuple[Floats, Floats]:
+    """Their means and SDs. Like `_difference` and `_new`, it also adds to `lines`."""
+    (mean, variance), along = np.empty((2, len(units))), sheet.along
     for places, _, points in sheet.given.batches(units):
-        weights, departure, slope = points.shares(sheet.weights), sheet.departures(points), points.shrinkage
-        mass, first, second = (weights.swapaxes(1, 2) @ powers).transpose(3, 0, 2, 1)
+        weights, slope = points.shares(sheet.weights), points.shrinkage * along.breadth
+        mass, first, second, *_ = moments = along.moments(weights)
+        departure = points.kept * (points.estimate - along.centre)
         mean[places] = (departure * mass + slope * first).sum(axis=(1, 2))
         gap = departure - mean[places, None, None]
         variance[places] = ((gap**2 + points.variance) * mass + slope * (2 * gap * first + slope * second)).sum((1, 2))
-        heavy = np.nonzero(mass > LIGHTEST)
-        intercept = sheet.along.centre + departure[heavy]
-        lines = Lines(places[heavy[0]], intercept, slope[heavy], points.variance[heavy], weights[heavy])
-        parts += [merged(lines, sheet.along)] if with_lines else []
-    return parts, sheet.along.centre + mean, np.sqrt(variance)
+        if lines:
+            found = Lines.flattened(places, along.centre + departure, slope, points.variance, moments)
+            lines.add(found, weights.reshape(slope.size, -1))
+    return along.centre + mean, np.sqrt(variance)
 
 
-def _difference(sheet: Sheet, units: Ints) -> tuple[list[Lines], Floats, Floats]:
-    first, second = (sheet.given.points(units[[place]]) for place in (0, 1))
+def _difference(sheet: Sheet, units: Ints, lines: LineMixture) -> tuple[Floats, Floats]:
+    first, second = _Side.of(sheet, units[0]), _Side.of(sheet, units[1])
     # Given a node the two are independent, so their means and variances there simply combine.
-    means, variances = [], []
-    for points in (first, second):
-        shares, distance = points.shares()[0], points.estimate[0] - sheet.along.centre - sheet.x
-        kept = (shares * points.kept[0, ..., None]).sum(axis=1)
-        scatter = ((points.kept[0, ..., None] - kept[:, None]) * distance) ** 2
-        means.append(kept * distance)
-        variances.append((shares * (points.variance[0, ..., None] + scatter)).sum(axis=1))
+    means, variances = zip(first.moments(sheet), second.moments(sheet), strict=True)
     mean = np.sum(sheet.weights * (gap := means[0] - means[1]))
-    sd = np.sqrt(np.sum(sheet.weights * (variances[0] + variances[1] + (gap - mean) ** 2)))
-    return _pair_lines(sheet, first, second), np.array([mean]), np.array([sd])
+    sd = np.sqrt(np.sum(sheet.weights * (sum(variances) + (gap - mean) ** 2)))
+    _add_pairs(sheet, first, second, lines)
+    return np.array([mean]), np.array([sd])
 
 
-def _pair_lines(sheet: Sheet, first: Points, second: Points) -> list[Lines]:
+class _Side(NamedTuple):
+    """One of two units. The arrays have the axes (lines, points), and `shares` then has the values of mu."""
+
+    distance: float
+    shares: Floats
+    kept: Floats
+    variance: Floats
+
+    @classmethod
+    def of(cls, sheet: Sheet, unit: int) -> Self:
+        points = sheet.given.points(np.array([unit]))
+        arrays = (each[0].swapaxes(0, 1) for each in (points.shares(), points.kept, points.variance))
+        return cls(points.estimate.item() - sheet.along.centre, *arrays)
+
+    def moments(self, sheet: Sheet) -> tuple[Floats, Floats]:
+        """The mean and variance of theta - mu at each node."""
+        distance, kept = self.distance - sheet.along.x * sheet.along.breadth, self.kept[:, None] @ self.shares
+        scatter = np.einsum("lpm,lpm->lm", self.shares, (self.kept[..., None] - kept) ** 2) * distance**2
+        return kept[:, 0] * distance, (self.variance[:, None] @ self.shares)[:, 0] + scatter
+
+
+def _add_pairs(sheet: Sheet, first: _Side, second: _Side, lines: LineMixture) -> None:
     """A line for each pair of points that matters. They are merged as they come, since there can be millions."""
-    one, other, parts = first.shares(sheet.weights)[0], second.shares()[0], []
-    (these, those), kept = (sheet.departures(each)[0] for each in (first, second)), (first.kept[0], second.kept[0])
+    one, other, along = first.shares * sheet.weights[:, None], second.shares, sheet.along
     # Far-out points may serve the moments, but weigh nothing here.
     ends = [np.flatnonzero(each.sum(axis=(0, 2)) > LIGHTEST)[-1] + 1 for each in (one, other * sheet.weights[:, None])]
     one, other = one[: np.flatnonzero(sheet.weights.sum(axis=1) > LIGHTEST)[-1] + 1, : ends[0]], other[:, : ends[1]]
     other = other[: len(one)]
     for block in blocks(len(one), one.shape[1] * other.shape[1]):
         heavy = np.argwhere(one[block] @ other[block].swapaxes(1, 2) > LIGHTEST) + np.array([block.start, 0, 0])
-        for line, this, that in (heavy[part].T for part in blocks(len(heavy), len(sheet.x) // 4)):
-            intercept, slope = these[line, this] - those[line, that], kept[1][line, that] - kept[0][line, this]
-            variance = first.variance[0, line, this] + second.variance[0, line, that]
-            lines = Lines(np.zeros_like(line), intercept, slope, variance, one[line, this] * other[line, that])
-            parts.append(merged(lines, sheet.along))
-    return parts
+        for line, this, that in (heavy[part].T for part in blocks(len(heavy), len(along.x) // 4)):
+            these, those = first.kept[line, this], second.kept[line, that]
+            intercept = these * first.distance - those * second.distance
+            variance = first.variance[line, this] + second.variance[line, that]
+            weights, slope = one[line, this] * other[line, that], (those - these) * along.breadth
+            lines.add(Lines(np.zeros_like(line), intercept, slope, variance, along.moments(weights)), weights)
 
 
-def _new(sheet: Sheet, lattice: Lattice) -> tuple[list[Lines], Floats, Floats]:
-    scales, mu = sheet.given.scales, effect_on_grid(lattice, "mu")
+def _new(sheet: Sheet, lattice: Lattice, lines: LineMixture) -> tuple[Floats, Floats]:
+    scales, along, mu = sheet.given.scales, sheet.along, effect_on_grid(lattice, "mu")
     shares, log_stretch = scales.population()
     line, point = np.nonzero(np.outer(sheet.weights.sum(axis=1), shares) > LIGHTEST)
     variance = np.exp(2 * np.minimum(sheet.log_spread[line] + log_stretch[point], LOG_HUGE))
     ones, weights = np.ones(len(line)), sheet.weights[line] * shares[point, None]
+    lines.add(
+        Lines(np.zeros_like(line), along.centre * ones, along.breadth * ones, variance, along.moments(weights)), weights
+    )
     log_square = log_sum_exp(lattice.log_weights + 2 * lattice.given.log_spread, 0)
-    sd = np.hypot(mu.sd, exp_or_inf((log_square + math.log(scales.population_variance)) / 2))
-    lines = Lines(np.zeros_like(line), sheet.along.centre * ones, ones, variance, weights)
-    return [merged(lines, sheet.along)], mu.mean.copy(), sd
+    return mu.mean.copy(), np.hypot(mu.sd, exp_or_inf((log_square + math.log(scales.population_variance)) / 2))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -161,16 +153,19 @@ class LocalShrinkage(_OfLocalScale):
         return local(given).average(points, points.shrinkage)
 
     def means(self, lattice: Lattice, units: Ints) -> Floats:
-        sheet, means = Sheet(lattice, stride=2), np.empty(len(units))
-        for places, _, points in sheet.given.batches(units):
-            means[places] = np.einsum("ulpm,ulp->u", points.shares(sheet.weights), points.shrinkage)
+        # A plain mean needs only every second value of mu.
+        sheet, means = sheet_for(lattice), np.empty(len(units))
+        given, weights = sheet.given, sheet.weights[:, ::2]
+        halved = LocalConditional(given.scales, given.centring, given.log_spread, given.second[:, ::2])
+        for places, _, points in halved.batches(units):
+            means[places] = (points.masses(weights / weights.sum()) * points.shrinkage).sum(axis=(1, 2))
         return means
 
     def marginals(self, lattice: Lattice, units: Ints) -> Marginals:
-        sheet, tables, (mean, sd) = Sheet(lattice, every_spread=True), [], np.empty((2, len(units)))
+        sheet, tables, (mean, sd) = Sheet(lattice), [], np.empty((2, len(units)))
         for place, unit in enumerate(units):
-            points = sheet.given.points(units[[place]])
-            weights, b = points.shares(sheet.weights)[0].sum(axis=2), points.shrinkage[0]
+            points = sheet.given.points(units[[place]], finer=2)
+            weights, b = points.shares(sheet.weights)[0].sum(axis=2).T, points.shrinkage[0].T
             mean[place] = np.sum(weights * b)
             sd[place] = np.sqrt(np.sum(weights * (b - mean[place]) ** 2))
             axes = (lattice.density.axes[0], sheet.given.scales.axis(unit))
@@ -187,19 +182,19 @@ class LocalScale(_OfLocalScale):
 
     def mean_at(self, given: Conditional, units: Ints) -> Floats:
         points = local(given).points(units)
-        return local(given).average(points, np.exp(np.minimum(points.rule.log_scale, LOG_HUGE))[:, None])
+        return local(given).average(points, np.exp(np.minimum(points.rule.log_scale, LOG_HUGE))[..., None])
 
     def marginals(self, lattice: Lattice, units: Ints) -> Marginals:
-        sheet, (mean, sd) = Sheet(lattice), np.empty((2, len(units)))
+        sheet, (mean, sd) = sheet_for(lattice), np.empty((2, len(units)))
         scales, tables = sheet.given.scales, dict[int, CdfTable]()
-        for places, _, points in sheet.given.batches(units):
+        for places, _, points in sheet.given.batches(units, finer=2):
             log_scale = points.rule.log_scale
             if log_scale.shape[1] == 1:
                 return Known(np.full(len(units), np.exp(log_scale[0, 0])))
             # In logs throughout: far out, a huge value times a tiny weight can still matter.
             logs = points.log_joint()
-            logs += sheet.log_weights[:, None] - _log_total(logs.copy(), 2)
-            log_weights = _log_total(logs, (1, 3))[:, 0, :, 0]
+            logs += sheet.log_weights - _log_total(logs.copy(), 1)
+            log_weights = _log_total(logs, (2, 3))[..., 0, 0]
             log_mean = log_sum_exp(log_weights + log_scale, 1)
             distance = log_scale - log_mean
             log_gap = np.maximum(distance, 0) + np.log(1e-300 - np.expm1(-np.abs(distance)))

@@ -9,8 +9,7 @@ import numpy as np
 from shrinklab.inference.axes import Axis
 from shrinklab.support.arrays import Floats, Ints, Real
 
-# With fewer, a density could not be interpolated between the points.
-FEWEST_POINTS = 18
+FEWEST_POINTS = 9
 
 
 class Rule(NamedTuple):
@@ -38,8 +37,8 @@ class LocalScales(ABC):
         """How many points each unit needs, to serve all these spreads."""
 
     @abstractmethod
-    def positions(self, units: Ints, count: int) -> Floats:
-        """Evenly spaced, with a row for each unit or one row for all."""
+    def positions(self, units: Ints, count: int, finer: int = 1) -> Floats:
+        """Evenly spaced, with a row for each unit or one row for all. Each step is cut into `finer` parts."""
 
     @abstractmethod
     def at(self, units: Ints, positions: Floats) -> Rule: ...
@@ -47,6 +46,11 @@ class LocalScales(ABC):
     @abstractmethod
     def axis(self, unit: int) -> Axis:
         """From a rule's positions to the log of the local scale."""
+
+    def reach(self, pull: tuple[float, float]) -> Floats:
+        """How far mu can be from each estimate, if it can be pulled to these two values."""
+        reach: Floats = np.maximum(self.estimate - pull[0], pull[1] - self.estimate)
+        return reach
 
     def population(self) -> tuple[Floats, Floats]:
         """The points' probabilities and log(stretch) for a new unit, which has no data."""
