@@ -1,5 +1,6 @@
 """The nodes over which a posterior sums, and how to keep a mixture over them smooth."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from shrinklab.inference.hyperparameter_tables import HyperparameterTables
 from shrinklab.inference.interpolation import finer_logs, finer_positions
 from shrinklab.inference.marginals.base import Marginals
 from shrinklab.inference.quadrature import Grid, roughness
-from shrinklab.support.arrays import Floats, Ints, log_sum_exp
+from shrinklab.support.arrays import Floats, Ints
 
 # Neighbouring components blend into a smooth density when their SD is at least this share of the gap between them.
 OVERLAP = 0.7
@@ -18,7 +19,9 @@ _FINER = 4
 _LIGHTEST = 1e-10
 _NEGLIGIBLE = 1e-6
 # On each axis. With longer steps, shrinkage itself would change too much between the nodes that are left.
-_LARGEST_THINNED_STEP = (0.125, 0.2)
+_LARGEST_THINNED_STEP = (0.2, 0.2)
+# The share by which dropping every second node may change the total. The mean of a rare rate is far more sensitive.
+_MOST_THINNING_ERROR = (2e-5, 2e-6)
 
 
 class Lattice:
@@ -29,28 +32,32 @@ class Lattice:
 
     def __init__(self, density: Density, grid: Grid) -> None:
         self.density, axes = density, density.axes
-        self.log_total: float = log_sum_exp(grid.log_mass, (0, 1)).item()
+        peak = grid.log_mass.max()
+        share = np.exp(np.maximum(grid.log_mass - peak, -100))
+        total = share.sum()
+        self.log_total: float = float(peak + math.log(total))
         log_share = grid.log_mass - self.log_total
         self._axes, self.positions, self.log_share = axes, (grid.first, grid.second), log_share
         self.live = grid.live
         # Costly distributions, by whatever key their quantity chooses.
         self.kept: dict[object, Marginals] = {}
         self.tables = HyperparameterTables(axes, self.positions, log_share)
-        self.strides = (self._stride(0), self._stride(1))
+        self.strides = (self._stride(0, share.T, total), self._stride(1, share, total))
         self._on_axes = (axes[0].value(grid.first), axes[1].value(grid.second))
-        self._live = grid.live[:: self.strides[0], :: self.strides[1]]
-        self._indices = np.nonzero(self._live)
-        rows, columns = self._indices[0] * self.strides[0], self._indices[1] * self.strides[1]
-        self.given = density.given(self._on_axes[0][rows], self._on_axes[1][columns])
-        self.log_weights: Floats = log_share[rows, columns]
-        self.log_weights -= log_sum_exp(self.log_weights, 0)
-        self.weights: Floats = np.exp(self.log_weights)
+        down, across = (slice(None, None, stride) for stride in self.strides)
+        self._live = grid.live[down, across]
+        rows, columns = self._indices = self._live.nonzero()
+        self.given = density.given(self._on_axes[0][down][rows], self._on_axes[1][across][columns])
+        log_weights = log_share[down, across][self._live]
+        weights = np.exp(log_weights)
+        self.weights: Floats = weights / (total := weights.sum())
+        self.log_weights: Floats = log_weights - math.log(total)
 
-    def _stride(self, axis: int) -> int:
+    def _stride(self, axis: int, lines: Floats, total: float) -> int:
         positions = self.positions[axis]
-        if 1 in self.log_share.shape or positions[1] - positions[0] > _LARGEST_THINNED_STEP[axis]:
+        if 1 in lines.shape or positions[1] - positions[0] > _LARGEST_THINNED_STEP[axis]:
             return 1
-        return 2 if roughness(np.exp(self.log_share).swapaxes(axis, 1), cycles=0.5) < 2e-6 else 1
+        return 2 if roughness(lines, cycles=0.5) < _MOST_THINNING_ERROR[axis] * total else 1
 
     @cached_property
     def _neighbours(self) -> dict[int, tuple[Ints | slice, Ints | slice]]:

@@ -6,7 +6,7 @@ node, and it falls exponentially as the step shrinks (Trefethen and Weideman 201
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -74,27 +74,27 @@ def settle(log_density: LogDensity, first: Span, second: Span = Span(), most_nod
         share /= total
         log_share -= np.log(total)
         live = log_share.max(axis=0) > -DEPTH
-        extents = (_extent(live.any(axis=1)), _extent(live.any(axis=0)))
+        extents = _extents(live)
         rough = (roughness(share.swapaxes(1, 2)), roughness(share))
         if all(map(_is_settled, spans, extents, rough)):
             keep_rows, keep_columns = (slice(max(0, start - 3), stop + 4) for start, stop in extents)
             log_mass = values[..., keep_rows, keep_columns] + math.log(spans[0].step * spans[1].step)
             return Grid(rows[keep_rows], columns[keep_columns], log_mass, live[keep_rows, keep_columns])
-        possible = (log_share + _hidden_rise(log_share, 1) + _hidden_rise(log_share, 2)).max(axis=0) > -DEPTH
-        spans = (
-            _improve(spans[0], _extent(possible.any(axis=1)), extents[0], rough[0]),
-            _improve(spans[1], _extent(possible.any(axis=0)), extents[1], rough[1]),
-        )
+        possible, bends = _between_nodes(log_share)
+        first, second = map(_improve, spans, _extents(possible), extents, rough, bends)
+        spans = (first, second)
     raise InputError("This posterior is too extreme to integrate accurately. Try a less extreme prior.")
 
 
-def _extent(live: NDArray[np.bool_]) -> tuple[int, int]:
-    """The first and last index that is true."""
-    return int(live.argmax()), len(live) - 1 - int(live[::-1].argmax())
+def _extents(live: NDArray[np.bool_]) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The first and last row that have a true value, and the same for columns."""
+    rows, columns = np.nonzero(live.any(axis=1))[0], np.nonzero(live.any(axis=0))[0]
+    return (int(rows[0]), int(rows[-1])), (int(columns[0]), int(columns[-1]))
 
 
 @lru_cache(maxsize=256)
-def _wave(count: int, cycles: float) -> Floats:
+def wave(count: int, cycles: float = _PROBE_CYCLES) -> Floats:
+    """Shape (count, 2): a cosine and a sine of so many cycles per node."""
     phase = 2 * math.pi * cycles * np.arange(count)
     return np.column_stack([np.cos(phase), np.sin(phase)])
 
@@ -108,7 +108,7 @@ def roughness(share: Floats, cycles: float = _PROBE_CYCLES) -> float:
 
 def amplitudes(share: Floats, cycles: float = _PROBE_CYCLES) -> Floats:
     """The Fourier amplitude of each line along the last axis."""
-    parts = share @ _wave(share.shape[-1], cycles)
+    parts = share @ wave(share.shape[-1], cycles)
     return np.hypot(parts[..., 0], parts[..., 1])
 
 
@@ -117,19 +117,24 @@ def _is_settled(span: Span, extent: tuple[int, int], roughness: float) -> bool:
     return span.count == 1 or (inside and roughness < _ROUGHNESS and span.step <= span.largest_step)
 
 
-def _hidden_rise(log_share: Floats, axis: int) -> Floats:
-    """How much higher than each local peak the density could be between nodes, so that no narrow peak is trimmed.
+def _between_nodes(log_share: Floats) -> tuple[NDArray[np.bool_], list[float]]:
+    """What parabolas through each three nodes foretell: which nodes might matter, and each axis's sharpest bend.
 
-    It is twice the most that a parabola through the peak and its two neighbours could rise.
+    A narrow peak must not be trimmed, so each local peak is raised by at least twice what its parabola could rise.
+    A bend is a second difference, times how far the node's mass is above the roughness that is allowed, in logs.
     """
-    rise = np.zeros_like(log_share)
-    steps = np.diff(log_share, axis=axis).swapaxes(axis, -1)
-    up, down = steps[..., :-1], -steps[..., 1:]
-    rise.swapaxes(axis, -1)[..., 1:-1] = np.where((up >= 0) & (down >= 0), np.maximum(up, down) / 4, 0)
-    return rise
+    highest, bends = log_share.copy(), [0.0, 0.0]
+    above_allowed = np.maximum(log_share - math.log(_ROUGHNESS), 0)
+    for axis in (axis for axis in (1, 2) if log_share.shape[axis] > 2):
+        lines = log_share.swapaxes(axis, 0)
+        steps = lines[1:] - lines[:-1]
+        bend = steps[:-1] - steps[1:]
+        highest.swapaxes(axis, 0)[1:-1] += bend * ((steps[:-1] >= 0) & (steps[1:] <= 0)) / 4
+        bends[axis - 1] = float((bend * above_allowed.swapaxes(axis, 0)[1:-1]).max(initial=0))
+    return highest.max(axis=0) > -DEPTH, bends
 
 
-def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], roughness: float) -> Span:
+def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], roughness: float, bend: float) -> Span:
     """The span to try next. `live` bounds the nodes that matter, and `possible` those that might on a finer grid."""
     if span.count == 1:
         return span
@@ -144,6 +149,9 @@ def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], rough
     elif roughness < _ROUGHNESS:
         step = span.step
     else:
-        needed = math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)
-        step = span.step * min(0.85, max(0.3, needed**0.7))
-    return replace(span, low=low, high=high, step=min(step, span.largest_step, (high - low) / _FEWEST_NODES))
+        # A mild roughness foretells the step well, and a severe one says little. The bend then does: a normal curve
+        # would need a factor of 2 / sqrt(bend), and a skewed one a little less. A sheer cliff exaggerates it.
+        by_roughness = 0.9 * (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7
+        by_bend = max(1.7 / math.sqrt(1 + bend), min(0.15, (high - low) / span.step / (2 * _FEWEST_NODES)))
+        step = span.step * min(0.85, max(0.36, by_roughness), by_bend)
+    return Span(low, high, min(step, span.largest_step, (high - low) / _FEWEST_NODES), span.largest_step)
