@@ -20,10 +20,10 @@ from shrinklab.support.arrays import Floats, blocks, log_sum_exp
 
 _FINER = 16
 # A line's own CDF is read by cubics, which need fewer points.
-_LINE_FINER = 8
-# A sum's distribution is worked out at one knot in so many, and at most so many knots. A cubic fills in the rest.
-_KNOT_STRIDE, _MOST_KNOTS = 6, 3_000
-_TOP_KNOTS = 200
+_LINE_FINER = 4
+# A sum's distribution is worked out at knots, about two for each node of either axis. A cubic fills in between them.
+_MOST_KNOTS, _BETWEEN_KNOTS = 3_000, 8
+_TOP_KNOTS = np.linspace(0, 1, 33)[1:]
 _LIGHTEST_LINE = 1e-10
 # Between the odd and the even lines. The error of their sum is about its square, or less.
 _MOST_DISAGREEMENT = 2e-4
@@ -53,33 +53,37 @@ class HyperparameterTables:
         return CdfTable(self._values(axis, _FINER), cumulative_probits(finer_logs(log_marginal, _FINER)))
 
     def _of_sum(self, terms: Sum) -> CdfTable | None:
-        spread, second = self.of(0), self.of(1)
-        if second is None:
-            shift = terms.second_term(self._values(1, 1))
-            return spread and CdfTable(terms.spread_term(spread.values) + shift, spread.probits)
-        seconds = terms.second_term(second.values)
-        if spread is None:
-            shift, values = terms.spread_term(self._values(0, 1)), np.unique(seconds)
-            low, high = terms.second_above(values)
-            return CdfTable.of(shift + values, second.cdf(low) + (1 - second.cdf(high))) if shift > -np.inf else None
-        firsts, median = terms.spread_term(spread.values), np.zeros(1)
-        fine = np.union1d(
-            firsts + terms.second_term(second.at_probit(median)), terms.spread_term(spread.at_probit(median)) + seconds
-        )
-        fine = np.union1d(fine, np.linspace(fine[-1], firsts[-1] + seconds.max(), _TOP_KNOTS))
-        values = np.union1d(fine[:: _KNOT_STRIDE + len(fine) // (_KNOT_STRIDE * _MOST_KNOTS)], fine[-1:])
-        # P(sum < value) is read from each line's CDF along one axis, and added up over the other.
-        below = self._along_spread(terms, spread, seconds, values)
+        if 1 in self._log_share.shape:
+            return self._of_one_term(terms)
+        log_share, values = self._log_share, (self._values(0, _FINER), self._values(1, _FINER))
+        firsts, seconds = terms.spread_term(values[0]), terms.second_term(values[1])
+        # The sums along the two lines through the likeliest node, and on up to the largest.
+        row, column = divmod(int(log_share.argmax()), log_share.shape[1])
+        stride = _FINER // 4 * (1 + 2 * sum(log_share.shape) // _MOST_KNOTS)
+        sums = np.concatenate([firsts[::stride] + seconds[_FINER * column], firsts[_FINER * row] + seconds[::stride]])
+        sums.sort()
+        knots = np.unique(np.concatenate([sums[::2], sums[-1] + (firsts[-1] + seconds.max() - sums[-1]) * _TOP_KNOTS]))
+        # P(sum < knot) is read from each line's CDF along one axis, and added up over the other.
+        below = self._along_spread(terms, values[0], seconds, knots)
         if below is None:
-            below = self._along_both(terms, spread, second, values)
-        return CdfTable(fine, rising_cubic(values, CdfTable.of(values, below).probits, fine))
+            below = self._along_both(terms, values, knots)
+        return CdfTable(*rising_cubic(knots, CdfTable.of(knots, below).probits, _BETWEEN_KNOTS))
 
-    def _along_spread(self, terms: Sum, spread: CdfTable, seconds: Floats, values: Floats) -> Floats | None:
+    def _of_one_term(self, terms: Sum) -> CdfTable | None:
+        """Where the priors fix the other term, or both."""
+        if (second := self.of(1)) is None:
+            spread, shift = self.of(0), terms.second_term(self._values(1, 1))
+            return spread and CdfTable(terms.spread_term(spread.values) + shift, spread.probits)
+        shift, values = terms.spread_term(self._values(0, 1)), np.unique(terms.second_term(second.values))
+        low, high = terms.second_above(values)
+        return CdfTable.of(shift + values, second.cdf(low) + (1 - second.cdf(high))) if shift > -np.inf else None
+
+    def _along_spread(self, terms: Sum, log_spreads: Floats, seconds: Floats, knots: Floats) -> Floats | None:
         """Usually enough, as the spread is the less certain of the two. None if the odd and even lines disagree."""
 
         def on_lines(log_share: Floats, others: Floats) -> Floats:
-            parts = _Lines.of(log_share.T, spread.values, others, _LINE_FINER, len(values))
-            return np.concatenate([lines.below(terms.log_spread_at(values - lines.others)) for lines in parts])
+            parts = _Lines.of(log_share.T, log_spreads, others, _LINE_FINER, len(knots))
+            return np.concatenate([lines.below(terms.log_spread_at(knots - lines.others)) for lines in parts])
 
         own = on_lines(self._log_share - log_sum_exp(self._log_share, (0, 1)), seconds[::_FINER])
         below: Floats = own.sum(axis=0)
@@ -90,22 +94,22 @@ class HyperparameterTables:
         between = on_lines(halfway - log_sum_exp(halfway, (0, 1)), seconds[_FINER // 2 :: _FINER]).sum(axis=0)
         return (below + between) / 2 if np.abs(below - between).max() < 2 * _MOST_DISAGREEMENT else None
 
-    def _along_both(self, terms: Sum, spread: CdfTable, second: CdfTable, values: Floats) -> Floats:
+    def _along_both(self, terms: Sum, values: tuple[Floats, Floats], knots: Floats) -> Floats:
         """Adding up is accurate only along an axis where the sum changes slowly.
 
         So each node's mass is split between the two ways, mostly to the one that reads CDFs along the other axis.
         """
-        half, finer = _FINER // 2, _LINE_FINER // 2
+        half, finer = _FINER // 2, 4
         log_share = finer_logs(finer_logs(self._log_share.T, 2).T, 2)
         log_share -= log_sum_exp(log_share, (0, 1))
         log_odds = 4 * (self._log_steps(terms, 0)[:, None] - self._log_steps(terms, 1))
         by_spread = log_share + special.log_expit(log_odds)
-        by_second, below = by_spread - log_odds, np.zeros(len(values))
-        firsts, seconds = terms.spread_term(spread.values[::half]), terms.second_term(second.values[::half])
-        for lines in _Lines.of(by_spread.T, spread.values, seconds, finer, len(values)):
-            below += lines.below(terms.log_spread_at(values - lines.others)).sum(axis=0)
-        for lines in _Lines.of(by_second, second.values, firsts, finer, len(values)):
-            low, high = terms.second_above(values - lines.others)
+        by_second, below = by_spread - log_odds, np.zeros(len(knots))
+        firsts, seconds = terms.spread_term(values[0][::half]), terms.second_term(values[1][::half])
+        for lines in _Lines.of(by_spread.T, values[0], seconds, finer, len(knots)):
+            below += lines.below(terms.log_spread_at(knots - lines.others)).sum(axis=0)
+        for lines in _Lines.of(by_second, values[1], firsts, finer, len(knots)):
+            low, high = terms.second_above(knots - lines.others)
             below += (lines.masses - lines.below(high) + lines.below(low)).sum(axis=0)
         return below
 

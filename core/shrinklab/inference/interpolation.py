@@ -39,11 +39,11 @@ def finer_logs(log_values: Floats, factor: int) -> Floats:
     """Interpolate along the last axis. Logs are close to polynomials where the densities themselves are not."""
     count = log_values.shape[-1]
     floored = np.maximum(log_values, log_values.max(axis=-1, keepdims=True) - _FLOOR)
-    windows = floored[..., _windows(count)]
+    between = floored.take(_windows(count), axis=-1).reshape(-1, len(_STENCIL)) @ _lagrange_weights(factor)
     # Next to a sudden drop the polynomial can shoot far above its nodes. The true density does not, so it is capped.
-    ceiling = np.maximum(windows[..., 3:4], windows[..., 4:5]) + 1
-    between = np.minimum(windows @ _lagrange_weights(factor), ceiling)
-    return np.concatenate([between.reshape(*log_values.shape[:-1], (count - 1) * factor), floored[..., -1:]], axis=-1)
+    ceiling = np.maximum(floored[..., :-1], floored[..., 1:]) + 1
+    finer = np.minimum(between.reshape(*ceiling.shape[:-1], (count - 1) * factor), ceiling.repeat(factor, axis=-1))
+    return np.concatenate([finer, floored[..., -1:]], axis=-1)
 
 
 def cell_shares(log_values: Floats) -> Floats:
@@ -73,10 +73,10 @@ def cubic_between(start: Floats, end: Floats, start_slope: Floats, end_slope: Fl
     return between
 
 
-def rising_cubic(knots: Floats, heights: Floats, values: Floats) -> Floats:
-    """A curve through rising heights that never falls between them (Fritsch and Butland 1984).
+def rising_cubic(knots: Floats, heights: Floats, factor: int) -> tuple[Floats, Floats]:
+    """Each gap split into `factor` parts, and there a curve through rising heights that never falls between them.
 
-    SciPy's `pchip_interpolate` takes several times as long to check its arguments.
+    The slopes are Fritsch and Butland's (1984). SciPy's `pchip_interpolate` takes longer to check its arguments.
     """
     gaps = knots[1:] - knots[:-1]
     secants = (heights[1:] - heights[:-1]) / gaps
@@ -84,11 +84,9 @@ def rising_cubic(knots: Floats, heights: Floats, values: Floats) -> Floats:
     share = (1 + gaps[1:] / (gaps[1:] + gaps[:-1])) / 3
     inner = secants[:-1] * secants[1:] / (share * secants[1:] + (1 - share) * secants[:-1] + 1e-300)
     slopes = np.concatenate([secants[:1], inner, secants[-1:]])
-    at = np.searchsorted(knots[1:-1], values)
-    gap = gaps[at]
-    return cubic_between(
-        heights[at], heights[1:][at], gap * slopes[at], gap * slopes[1:][at], (values - knots[at]) / gap
-    )
+    fractions = np.arange(factor)[:, None] / factor
+    between = cubic_between(heights[:-1], heights[1:], gaps * slopes[:-1], gaps * slopes[1:], fractions)
+    return np.append((knots[:-1] + gaps * fractions).T, knots[-1]), np.append(between.T, heights[-1])
 
 
 def draw_positions(grid: Grid, uniforms: Floats, most_finer: int = 6) -> tuple[Floats, Floats]:
