@@ -135,6 +135,10 @@ class RatesConditional(Conditional):
     def likelihoods(self, units: Ints) -> Rates:
         """Each unit's likelihood, scaled to a total of 1."""
 
+    @abstractmethod
+    def evidence(self, units: Ints, origin: float) -> Floats:
+        """Shape (2, units): what each unit's data add to the first two of the population's `exponents`."""
+
     def component(self, name: str, units: Ints) -> Component:
         if name == "new":
             return self.population.at(None)

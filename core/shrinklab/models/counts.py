@@ -32,7 +32,6 @@ from shrinklab.models.forms import SHRINKAGE_MEANING, Line, ScriptForms
 from shrinklab.models.interface import Levels
 from shrinklab.models.rates import NEW_RATE, RATE_QUANTITIES, TRUE_SD, RatesModel, typical_rate
 from shrinklab.priors import Gamma, HalfNormal, Priors, SpreadPrior
-from shrinklab.priors.gammas import log_gamma_quantile
 from shrinklab.priors.scale import Scale, round_up
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, exp_or_inf, log_sum_exp
 
@@ -175,10 +174,9 @@ class CountsModel(RatesModel):
     def simulate(
         self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
     ) -> dict[str, Floats]:
-        log_shape, exposure = np.clip(-2 * log_spread, -40, 25), self.data.exposure[:, None]
-        # Past that shape the inverse is slow, and theta is mu to five figures.
-        log_ratio = np.where(log_shape == 25, 0, log_gamma_quantile(np.exp(log_shape), levels.effects) - log_shape)
-        theta = mu * np.exp(log_ratio)
+        log_shape, exposure = np.clip(-2 * log_spread, -40, LOG_MOST_CONCENTRATION), self.data.exposure[:, None]
+        log_gammas = steady_draws.log_gammas(np.exp(log_shape)[None].repeat(len(exposure), axis=0), random)
+        theta = mu * np.exp(log_gammas - log_shape)
         expected = theta * exposure
         events = np.where(expected < _MOST_EXPECTED, random.poisson(np.minimum(expected, _MOST_EXPECTED)), expected)
         return {"theta": theta, "y": events / np.where(exposure > 0, exposure, np.nan)}
@@ -305,6 +303,9 @@ class _PoissonConditional(RatesConditional):
         events, exposure = (self.per_unit(each[units]) for each in (self._outcomes.events, self._outcomes.exposure))
         return Gammas(events + 1, np.where(exposure > 0, exposure, math.exp(-LOG_HUGE)))
 
+    def evidence(self, units: Ints, origin: float) -> Floats:
+        return np.array([self._outcomes.events[units], -math.exp(origin) * self._outcomes.exposure[units]])
+
     def uncapped_moments(
         self, name: str, units: Ints, log_weights: Floats, mean: Floats, sd: Floats
     ) -> tuple[Floats, Floats]:
@@ -312,8 +313,12 @@ class _PoissonConditional(RatesConditional):
         unobserved = np.ones(1) if name == "new" else 1.0 * (self._outcomes.exposure[units] == 0)
         if not unobserved.any():
             return mean, sd
+        missed: Floats = np.zeros(1)
+        if not self._tails().converges(2):
+            missed += np.inf
+        elif (capped := self.log_spread > _LOG_LIMIT / 2).any():
+            log_square = 2 * self.log_spread[capped]
+            log_excess = log_square + np.log(-np.expm1(_LOG_LIMIT - log_square))
+            missed = exp_or_inf(log_sum_exp((log_weights + 2 * self.second)[capped] + log_excess, 0) / 2)
         copies = unobserved.sum(keepdims=True) if name == "difference" else unobserved
-        capped = self.log_spread > _LOG_LIMIT / 2
-        logs = np.where(capped, log_weights + 2 * (self.log_spread + self.second), -1e300)
-        missed = exp_or_inf(log_sum_exp(logs, 0) / 2) if self._tails().converges(2) else np.inf
         return mean, np.hypot(sd, np.sqrt(copies) * np.where(copies > 0, missed, 0))
