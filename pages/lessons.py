@@ -94,6 +94,7 @@ def page() -> None:
     if now.key not in offered and (in_tool or now.key not in (OPENED, BUILT)):
         now.turn_to(keys[0])
     lesson = offered.get(now.key)
+    now.follow_edits()
     if not (now.presenting and isinstance(lesson, Lesson)):
         with st.container(key="lesson_bar", horizontal=True, vertical_alignment="center"):
             lesson_choice(now, offered)

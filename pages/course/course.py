@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -19,6 +20,7 @@ from shrinklab.support.errors import InputError
 from shrinklab.support.text import clean_text, one_line
 from shrinklab.work import Work, walkthroughs
 from shrinklab.work.records import Record
+from shrinklab.work.step_records import follow_steps, label
 from shrinklab.work.views import lesson_in
 
 # None of these can be a file's name.
@@ -100,6 +102,14 @@ class Course:
         # What a presenter reveals is kept apart from their own answers, so that a class always starts afresh.
         return f"step/{_PRESENTED if self.presenting else self.key}/{number}"
 
+    def _keeper(self, number: int) -> Callable[..., None]:
+        """What stores fields of a step's answer, even if called after the user has moved on."""
+        return partial(self.work.update, self._record(number), **label(self._steps[number - 1]))
+
+    def follow_edits(self) -> bool:
+        """Move the open lesson's answers with their steps, if its file has been edited. Returns whether any moved."""
+        return bool(self._steps) and follow_steps(self.work, self.key, self._steps)
+
     def _records(self, key: str) -> list[str]:
         return [f"lesson/{key}", *self.work.names(f"step/{key}/")]
 
@@ -141,9 +151,9 @@ class Course:
         return _guess_in(self.work[self._record(self.number)])
 
     def keeper_of(self, field: Literal["guess", "written"]) -> Callable[[object], None]:
-        """What stores that field of the open step's answer, even if called after the user has moved on."""
-        name = self._record(self.number)
-        return lambda value: self.work.update(name, **{field: None if value == "" else value})
+        """What stores that field of the open step's answer."""
+        keep = self._keeper(self.number)
+        return lambda value: keep(**{field: None if value == "" else value})
 
     def turn_to(self, key: str) -> None:
         """Make a lesson the open one, at the step where it was left."""
@@ -178,7 +188,7 @@ class Course:
     def reveal(self, choice: int | None) -> None:
         """Show the open step's answer. A guess, or a presenter, reveals it without a choice."""
         fields = {"revealed": True} if choice is None else _choosing(self._steps[self.number - 1], choice)
-        self.work.update(self._record(self.number), **fields)
+        self._keeper(self.number)(**fields)
 
     def is_revealed(self, step: Step) -> bool:
         """Whether the open step shows its answer."""
@@ -196,11 +206,8 @@ class Course:
 
     def hand_controls_to(self, step: Step) -> None:
         """Until another page takes them back, the controls change this step's scenario."""
-        number = self.number
-        name = self._record(number)
-        state.session().redirect = lambda update: self.work.update(
-            name, view=_fields(step, update(self._tried(number, step)))
-        )
+        number, keep = self.number, self._keeper(self.number)
+        state.session().redirect = lambda update: keep(view=_fields(step, update(self._tried(number, step))))
 
     def follow(self, query: state.Query) -> None:
         """Take in a link. It adds to the user's answers. Junk leaves the first lesson, or its first step."""
@@ -214,30 +221,33 @@ class Course:
         self.marking = given.get("homework") == "1"
         key = given.get("lesson", _IMPLIED if "step" in given or "answers" in given else self.key)
         self.turn_to(key if key in (*lessons(), OPENED, BUILT) else next(iter(lessons())))
-        numbers = {str(number): number for number in range(1, len(self._steps) + 1)}
+        steps = self._steps
+        numbers = {str(number): number for number in range(1, len(steps) + 1)}
         if not numbers:
             return
         if "step" in given or not (self.building or self.marking):
             self.go_to(numbers.get(given.get("step", ""), 1))
-        linked: dict[str, dict[str, object]] = {}
-        for number, letter in re.findall(r"(\d+)([a-f])", given.get("answers", "")):
-            if number in numbers and (choice := ord(letter) - ord("a")) < len(self._steps[numbers[number] - 1].choices):
-                name, step = self._record(numbers[number]), self._steps[numbers[number] - 1]
+        # If the steps have moved, this is the user's own old address, and its answers have the old numbers.
+        if self.follow_edits():
+            return
+        linked: dict[int, Record] = {}
+        for digits, letter in re.findall(r"(\d+)([a-f])", given.get("answers", "")):
+            if (number := numbers.get(digits)) and (choice := ord(letter) - ord("a")) < len(steps[number - 1].choices):
+                record, step = self.work[self._record(number)], steps[number - 1]
                 # The user's own address only repeats their choice, by its place before or after any reordering.
-                is_news = choice not in (self.work[name].get("choice"), _choice_in(self.work[name], step))
-                linked[name] = (_choosing(step, choice) if is_news else {}) | {"guess": None}
-        for number, text in _GUESS.findall(given.get("guesses", "")):
-            if number in numbers and self._steps[numbers[number] - 1].guess and abs(float(text)) < 1e300:
-                linked[self._record(numbers[number])] = {"guess": float(text), "revealed": True}
+                is_news = choice not in (record.get("choice"), _choice_in(record, step))
+                linked[number] = (_choosing(step, choice) if is_news else {}) | {"guess": None}
+        for digits, text in _GUESS.findall(given.get("guesses", "")):
+            if (number := numbers.get(digits)) and steps[number - 1].guess and abs(float(text)) < 1e300:
+                linked[number] = {"guess": float(text), "revealed": True}
         if "spread" in query:
-            step = self._steps[self.number - 1]
-            linked.setdefault(self._record(self.number), {})["view"] = _fields(step, _from_fields(step, query))
-        if not went_through_history() and any(
-            linked[name] | self.work[name] != self.work[name] | linked[name] for name in linked
-        ):
-            self.work.checkpoint("This address replaced some of your answers or settings.", *linked)
-        for name, fields in linked.items():
-            self.work.update(name, **fields)
+            step = steps[self.number - 1]
+            linked.setdefault(self.number, {})["view"] = _fields(step, _from_fields(step, query))
+        held = {number: self.work[self._record(number)] for number in linked}
+        if not went_through_history() and any(linked[at] | held[at] != held[at] | linked[at] for at in linked):
+            self.work.checkpoint("This address replaced some of your answers or settings.", *map(self._record, linked))
+        for number, fields in linked.items():
+            self._keeper(number)(**fields)
 
     def link(self, step: Step | None) -> state.Query:
         """The address of the open step, with the predictions so far. Written answers never go into one."""

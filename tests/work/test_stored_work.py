@@ -8,6 +8,7 @@ import pytest
 from pages.course.course import OPENED, Course
 from pages.session.state import Session
 from shrinklab import Flat, Groups, HalfCauchy, HalfNormal, Normal, Studies
+from shrinklab.lessons.answers import Answer
 from shrinklab.scenario import Scenario, catalogue, links
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.support.errors import InputError
@@ -117,6 +118,25 @@ def test_a_choice_keeps_its_words_when_the_teacher_rearranges_the_lesson(monkeyp
         assert (course.answer.choice, course.is_revealed(step)) == (expected, expected is not None)
         assert not course.work.notices
         address = course.link(None)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_answers_follow_their_steps_when_the_teacher_moves_removes_or_restores_some(monkeypatch, seed):
+    course, chance = Course(Work()), random.Random(seed)
+    lesson = course.offered()[course.key]
+    for number, step in enumerate(lesson.steps, 1):
+        course.go_to(number)
+        course.keeper_of("written")(step.title)
+        course.keeper_of("guess")(number)
+        course.reveal(number % len(step.choices) if step.choices else None)
+    given = dict(zip(lesson.steps, course.answers.values(), strict=True))
+    monkeypatch.setattr("pages.course.course.went_through_history", lambda: False)
+    new = replace(lesson.steps[0], title="New", text="Another question")
+    for steps in ([new, *chance.sample(lesson.steps, 2)], chance.sample(lesson.steps, len(lesson.steps))):
+        address, edited = course.link(None), {course.key: replace(lesson, steps=tuple(steps))}
+        monkeypatch.setattr("pages.course.course.lessons", edited.copy)
+        course.follow(address)
+        assert list(course.answers.values()) == [given.get(step, Answer()) for step in steps]
 
 
 def test_nothing_about_own_data_leaves_the_tab():

@@ -39,7 +39,16 @@ KINDS = {
     "lesson": Kind(_BOTH, {"step": int}),
     "step": Kind(
         _BROWSER,
-        {"choice": int, "chosen": str, "guess": (float, int), "revealed": bool, "written": str, "view": {str: [str]}},
+        {
+            "title": str,
+            "question": str,
+            "choice": int,
+            "chosen": str,
+            "guess": (float, int),
+            "revealed": bool,
+            "written": str,
+            "view": {str: [str]},
+        },
     ),
     "walkthrough": Kind(_BROWSER, {"title": str, "file": str, "places": [int]}),
     "opened": Kind(_TAB, {"file": str}),
