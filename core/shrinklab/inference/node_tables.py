@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from shrinklab.support.arrays import Floats, Ints
 
 _LARGEST_SCORE = 8.0
 _FEWEST_POINTS = 24
+_PICTURE_STEP = 0.2
 
 
 class Extent(NamedTuple):
@@ -65,13 +66,24 @@ class Tabulable(Component):
         """How far its mean is above another's."""
         return self.mean - other.mean
 
+    def pictured(self, beside: Self, levels: Floats) -> "Scores":
+        """Good enough for a picture that mixes many nodes. Each node has a level, which may pick a part of it."""
+        return NodeTables(self.within_floats(beside), _PICTURE_STEP)
 
-class NodeTables:
+
+class Scores(Protocol):
     """Converts between the variable and the normal score of its CDF, for a component with a flat list of nodes.
 
-    Each node's table is even in asinh((variable - centre) / width), with steps of at most `step`. In the methods,
-    `nodes` says which table each value belongs to, and broadcasts against the values.
+    `nodes` says which node each value belongs to, and broadcasts against the values.
     """
+
+    def score(self, nodes: Ints, variable: Floats) -> Floats: ...
+
+    def variable(self, nodes: Ints, scores: Floats) -> Floats: ...
+
+
+class NodeTables:
+    """`Scores` from a table at each node, even in asinh((variable - centre) / width), with steps of at most `step`."""
 
     def __init__(self, component: Tabulable, step: float) -> None:
         self._centre, self._width, low, high = component.extent

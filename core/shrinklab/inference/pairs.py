@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from functools import cache
 
 import numpy as np
-from scipy import interpolate, ndimage, special
+from scipy import ndimage, special
 
 from shrinklab.inference import bell
 from shrinklab.inference.interpolation import draw_positions
-from shrinklab.inference.node_tables import NodeTables, Tabulable
+from shrinklab.inference.node_tables import Tabulable
 from shrinklab.inference.normals import Normals
 from shrinklab.inference.posterior import Posterior
 from shrinklab.support import contours
@@ -17,9 +17,9 @@ from shrinklab.support.arrays import Floats, Ints
 DRAWS = 500
 # From (midpoint, gap) to the two values.
 TO_VALUES = np.array([[1, 1], [0.5, -0.5]])
+_FROM_VALUES = np.linalg.inv(TO_VALUES.T)
 _NODES = np.arange(DRAWS)[:, None]
 _DRAWS_PER_NODE = 16
-_TABLE_STEP = 0.2
 _EDGE_LEVELS = np.concatenate([[0], special.ndtr(np.linspace(-3.3, 3.3, 63)), [1]])
 # As a share of the grid's width. Narrower cells could not be seen.
 _NARROWEST_CELL = 1e-3
@@ -50,9 +50,9 @@ class Pair(ABC):
 
 @cache
 def _random_numbers() -> tuple[Floats, Floats]:
-    """Levels for the two hyperparameters, spread evenly by the golden ratio, and normal scores for the two units."""
+    """Evenly spread levels for the two hyperparameters and the two units, and normal scores for the units."""
     middles, random = np.arange(DRAWS) + 0.5, np.random.default_rng(0)
-    levels = np.array([middles * (5**0.5 - 1) / 2 % 1, middles / DRAWS])
+    levels = np.array([middles * (5**0.5 - 1) / 2 % 1, middles / DRAWS, middles * 2**0.5 % 1, middles * 3**0.5 % 1])
     # At each node, each unit gets one score from each of some equally likely bands.
     bands = random.permuted(np.tile(np.arange(_DRAWS_PER_NODE), (2, DRAWS, 1)), axis=2)
     return levels, special.ndtri((bands + random.random(bands.shape)) / _DRAWS_PER_NODE)
@@ -63,12 +63,12 @@ class IndependentPair(Pair):
 
     def __init__(self, posterior: Posterior, units: Ints) -> None:
         levels, scores = _random_numbers()
-        positions = zip(posterior.density.axes, draw_positions(posterior.grid, levels, most_finer=3), strict=True)
+        positions = zip(posterior.density.axes, draw_positions(posterior.grid, levels[:2], most_finer=3), strict=True)
         given = posterior.density.given(*(axis.value(at) for axis, at in positions))
         thetas = given.component("theta", units)
         assert isinstance(thetas, Tabulable)
         self._thetas, self._posterior, self._units = thetas, posterior, units
-        self._tables = [NodeTables(thetas.at(row).within_floats(thetas.at(1 - row)), _TABLE_STEP) for row in (0, 1)]
+        self._tables = [thetas.at(row).pictured(thetas.at(1 - row), levels[2 + row]) for row in (0, 1)]
         variables = [table.variable(_NODES, own) for table, own in zip(self._tables, scores, strict=True)]
         self._draws = np.array([thetas.link.apply(variable) for variable in variables])
 
@@ -80,7 +80,7 @@ class IndependentPair(Pair):
 
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         draws = self._draws.reshape(2, -1)
-        middle, gap = turned = np.linalg.solve(TO_VALUES.T, draws)
+        middle, gap = turned = _FROM_VALUES @ draws
         if gap.std() > _THIN_RIDGE * middle.std():
             edges = [_cell_edges(row, _narrowest_cell(row, high - low)) for row in draws]
             variables = map(self._thetas.link.invert, edges)
@@ -88,7 +88,7 @@ class IndependentPair(Pair):
             return _densest_regions(edges, below, draws, blur=(0.7, 0.7))
         # A thin ridge along the line of equality needs a grid that runs along it. The spread is small there, so each
         # node is close to normal. The ridge passes through few nodes in each cell, so it needs more blur lengthways.
-        means = np.linalg.solve(TO_VALUES.T, self._thetas.mean)
+        means = _FROM_VALUES @ self._thetas.mean
         normals = Normals(means[..., None], np.outer([0.25, 1], self._thetas.variance.sum(axis=0))[..., None])
         edges = [_cell_edges(row, _narrowest_cell(middle, high - low)) for row in turned]
         below = [1 - normals.at(row).above(edges[row]) for row in (0, 1)]
@@ -102,21 +102,35 @@ def _densest_regions(
 ) -> dict[float, list[Floats]]:
     """Outlines from each node's CDF at the cells' edges, on both axes. `blur` is in cells, up and then across."""
     # Whatever lies on or beyond an end belongs in the end cell.
-    masses = (np.maximum(np.diff(cdf[:, 1:-1], prepend=0, append=1), 0) for cdf in below)
-    across, up = (mass / np.diff(at) for mass, at in zip(masses, edges, strict=True))
+    for cdf in below:
+        cdf[:, 0], cdf[:, -1] = 0, 1
+    across, up = (np.diff(cdf).clip(0, 1) / np.diff(at) for cdf, at in zip(below, edges, strict=True))
     # The blur hides the separate nodes.
-    logs = np.log(ndimage.gaussian_filter(up.T @ across, blur, mode="nearest") + 1e-300)
+    logs = np.log(_blur(up.shape[1], blur[0]) @ (up.T @ across) @ _blur(across.shape[1], blur[1]).T + 1e-300)
     logs = np.maximum(logs, np.median(logs.max(axis=0)) - 25)
     # Cubic interpolation keeps a ridge that crosses the cells from breaking into beads.
     x, y = map(_finer_points, edges)
-    logs = ndimage.zoom(logs, np.array([len(y) - 2, len(x) - 2]) / logs.shape, mode="nearest")
+    inner = _zoom(len(logs)) @ logs @ _zoom(logs.shape[1]).T
     # A border with no density closes the outlines that reach an edge.
-    logs = np.pad(logs, 1, constant_values=-1000)
+    logs = np.full((len(y), len(x)), -1000.0)
+    logs[1:-1, 1:-1] = inner
     # Levels are set by the share of draws above them, which stays right where the density is infinite.
-    heights = interpolate.interpn((y, x), logs, draws[::-1].T)
-    levels = dict(zip(contours.SHARES, np.quantile(heights, 1 - np.array(contours.SHARES)) - 1e-9, strict=True))
+    places = [np.interp(values, at, np.arange(len(at))) for values, at in ((draws[1], y), (draws[0], x))]
+    heights = np.sort(ndimage.map_coordinates(logs, places, order=1))
+    levels = {share: heights[round((1 - share) * len(heights))] - 1e-9 for share in contours.SHARES}
     held = {share: level for share, level in levels.items() if (heights > level).mean() < share + _MOST_SHARE_MISSED}
     return dict(zip(held, contours.outlines(x, y, logs, np.array([*held.values()])), strict=True))
+
+
+@cache
+def _blur(cells: int, width: float) -> Floats:
+    """As a matrix, which is applied many times faster than SciPy's filter. So is `_zoom`."""
+    return ndimage.gaussian_filter1d(np.eye(cells), width, axis=0, mode="nearest")
+
+
+@cache
+def _zoom(cells: int) -> Floats:
+    return ndimage.zoom(np.eye(cells), ((_FINER * (cells - 1) + 1) / cells, 1), mode="nearest")
 
 
 def _within(outline: Floats, support: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from shrinklab.inference.conditional import Component
 from shrinklab.inference.marginals.normal_mixture import NormalMixture
 from shrinklab.inference.marginals.tabulated import Identity
-from shrinklab.inference.node_tables import Extent, Tabulable
+from shrinklab.inference.node_tables import Extent, Scores, Tabulable
 from shrinklab.inference.normals import Normals
-from shrinklab.support.arrays import Floats
+from shrinklab.support.arrays import Floats, Ints
+
+# Near the border between two points, a pick blends both. This sets how near.
+_GLIDE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,24 @@ class Blends(Tabulable):
     @property
     def nearly_normal(self) -> NDArray[np.bool_]:
         return np.asarray(self.shares.max(axis=-1) > 0.9999)
+
+    def pictured(self, beside: Self, levels: Floats) -> Scores:
+        """At each node, the normal that its level picks. It glides into the next one, so that no dot jumps."""
+        level = levels[:, None]
+        passed = ((self.shares.cumsum(axis=-1) - level) / (_GLIDE * level * (1 - level)) + 0.5).clip(0, 1)
+        picks = np.diff(passed, prepend=0)
+        return _NormalScores(np.vecdot(picks, self.means), np.exp(np.vecdot(picks, np.log(self._sds))))
+
+
+class _NormalScores(NamedTuple):
+    means: Floats
+    sds: Floats
+
+    def score(self, nodes: Ints, variable: Floats) -> Floats:
+        return (variable - self.means[nodes]) / self.sds[nodes]
+
+    def variable(self, nodes: Ints, scores: Floats) -> Floats:
+        return self.means[nodes] + self.sds[nodes] * scores
 
 
 @dataclass(frozen=True, eq=False)
