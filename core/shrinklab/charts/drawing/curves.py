@@ -19,6 +19,7 @@ _WORTH_SAYING = 0.02
 _FOOT = 0.13
 _TALLEST = 0.86
 _MOST_SQUASHED = 3
+_ZERO = np.zeros(1)
 
 
 @dataclass(frozen=True)
@@ -37,31 +38,37 @@ def _off_chart(label: str, below: float, above: float) -> str:
     return f"{label}: {left}\n← off the chart" if left else f"{label}: {right}\noff the chart →" if right else label
 
 
+def _outline(axis: Axis, cells: int) -> Floats:
+    """The middles of so many cells, with each end of the axis twice."""
+    return axis.at(np.minimum(np.maximum(np.arange(-1.5, cells + 2) / cells, 0), 1))
+
+
 def draw_masses(
     sketch: Sketch, curves: Sequence[tuple[str, Ink, Floats]], tallest: float = _TALLEST, taller: Sequence[float] = ()
 ) -> None:
     """Each curve is its CDF at even edges across the chart. All share one scale, so that areas are comparable."""
-    masses = [np.maximum(np.diff(below), 0) for _, _, below in curves]
+    masses = [np.maximum(below[1:] - below[:-1], 0) for _, _, below in curves]
     for mass, factor in zip(masses, taller, strict=False):
         mass *= factor
-    peaks = [float(mass.max()) for mass in masses]
+    peaks = [mass.item(mass.argmax()) for mass in masses]
     # A spike in a later curve runs off the top, rather than flatten the first.
     scale = tallest / max(1e-3, min(max(peaks), max(_MOST_SQUASHED * peaks[0], 0.02)))
-    for (label, ink, below), mass in zip(curves, masses, strict=True):
-        middles = (np.arange(len(mass)) + 0.5) / len(mass)
-        x, y = (
-            sketch.layout.x.at(np.concatenate([[0], middles, [1]])),
-            np.concatenate([mass[:1], mass, mass[-1:]]) * scale,
+    for (label, ink, below), mass, top in zip(curves, masses, peaks, strict=True):
+        # The filled shape starts and ends on the axis. The line leaves out those two points.
+        across, up = (
+            _outline(sketch.layout.x, len(mass)),
+            np.concatenate([_ZERO, mass[:1], mass, mass[-1:], _ZERO]) * scale,
         )
+        x, y = across[1:-1], up[1:-1]
         if ink != "pinned":
-            sketch.shape(np.concatenate([x[:1], x, x[-1:]]), np.concatenate([[0], y, [0]]), ink, 0.18)
+            sketch.shape(across, up, ink, 0.18)
         sketch.line(x, y, ink)
         peak, before, after = int(y.argmax()), float(below[0]), 1 - float(below[-1])
         if max(before, after) > 0.5 and min(before, after) < _WORTH_SAYING:
             peak = 0 if before > after else -1
         elif min(before, after) >= _WORTH_SAYING and y[peak] < 0.3:
             peak = 0
-        words = _off_chart(label + " ↑" * bool(y.max() > 1), before, after)
+        words = _off_chart(label + " ↑" * (top * scale > 1), before, after)
         sketch.label(x[peak], max(y[peak], _FOOT), words, ink)
 
 

@@ -117,8 +117,9 @@ def spread(scenario: Scenario, height: int = HEIGHT, *, magnify: bool = False) -
     elif prior_cdf is None:
         sentence = f"A flat prior has no curve. For the {name}, {after}."
     else:
-        low, high = x.at([0, 1])
-        below, above = float(prior_cdf(low)), 1 - float(prior_cdf(high))
+        low, high = ends = x.at([0, 1])
+        below, within = prior_cdf(ends).tolist()
+        above = 1 - within
         if max(below, above) > 0.2:
             side, edge = ("below", low) if below > above else ("above", high)
             expected = f"gives {rough_percent(max(below, above))} to values {side} {axes.plain(edge)}"

@@ -55,7 +55,7 @@ def _squeeze(dataset: Dataset, values: Floats) -> Floats:
     if (even := _even_stretch(dataset)) is None:
         return values
     reach = 1e50 * _REACH * even.size
-    logs: Floats = np.arcsinh((values - even.centre).clip(-reach, reach) / even.size)
+    logs: Floats = np.arcsinh(np.minimum(np.maximum(values - even.centre, -reach), reach) / even.size)
     # A vague prior's values span a hundred powers of ten, so even their logs need squeezing.
     return logs if _are_rates(dataset) else np.arcsinh(logs)
 
@@ -91,6 +91,10 @@ def _axis(dataset: Dataset) -> axes.Axis:
     return axes.Axis(title, -end, end, ticks, squeezed=True)
 
 
+def _share_outside(values: Floats, low: float, high: float) -> float:
+    return int(np.count_nonzero((values < low) | (values > high))) / values.size
+
+
 def _mark_impossible(sketch: Sketch, dataset: Dataset, simulated: Floats) -> str:
     """Shades the values that could never be measured, and says how many of the simulated ones are among them."""
     if dataset.possible is None:
@@ -99,7 +103,7 @@ def _mark_impossible(sketch: Sketch, dataset: Dataset, simulated: Floats) -> str
     for start, end in zip(_squeeze(dataset, np.array([low, high])).tolist(), (x.low, x.high), strict=True):
         sketch.box(start, end, y.low, y.high, "red", 0.07)
         sketch.text((start + end) / 2, 0, "Impossible", "red", bold=True)
-    share = float(((simulated < low) | (simulated > high)).mean())
+    share = _share_outside(simulated, low, high)
     limits = f"{setting(low)} to {setting(high)} {dataset.units}"
     outside = "all" if share == 1 else rough_percent(share)
     return f" Only {limits} is possible, yet {outside} of these values lie outside." if share else ""
@@ -156,7 +160,7 @@ def prior_sets(scenario: Scenario) -> Figure:
     sketch.margin("right", 0.4, heading, ink="prior", bold=True)
     large = float(axes.spreads(dataset).at(1))
     chance = 1 - float(scenario.priors.spread.cdf_at_log(np.log(large)))
-    off_chart = float(((sets < layout.x.low) | (sets > layout.x.high)).mean())
+    off_chart = _share_outside(sets, layout.x.low, layout.x.high)
     sentence = f"Each orange row is a set of {dataset.nouns} made up from the prior alone."
     if sketch.layout.x.squeezed:
         sentence += " The axis is squeezed ever harder away from the real data (grey band)."
