@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -86,7 +85,8 @@ class NormalConditional(Conditional):
 
     @cached_property
     def mu_variance(self) -> Floats:
-        return capped_square(self._log_mu_sd - self._flat * np.maximum(self._log_scale - LOG_HUGE, 0))
+        excess = np.maximum(self._log_scale - LOG_HUGE, 0) if self._flat else 0.0
+        return capped_square(self._log_mu_sd - excess)
 
     def _log_excess(self, name: str, units: Ints) -> Real:
         """`component` caps SDs at the largest that a float can square. This is the log of the factor that it drops."""
@@ -107,7 +107,7 @@ class NormalConditional(Conditional):
 
     def _pool(self) -> None:
         """The precision-weighted mean, measured from the origin."""
-        (total,), moments = self._sums_over_units(np.reciprocal, self._evidence.counts, self._evidence.sums)
+        total, *moments = self._sums_over_units(np.reciprocal, self._evidence.counts, self._evidence.sums)
         self._total, self._moments, centre = total, moments, moments[0] / total
         self._pooled: Floats = self._evidence.offset_unit * centre
         self._log_pooled_variance: Floats = 2 * self._log_scale - np.log(total)
@@ -116,20 +116,21 @@ class NormalConditional(Conditional):
     def _sums_over_units(self, term: np.ufunc, *weights: Floats) -> list[Floats]:
         """For each row of weights, the weighted sum of a function of the units' relative variances, at each node."""
         noise, shape = self._evidence.distinct_noise, self._log_scale.shape
-        between, within = (part.reshape(*shape[:-2], 1, -1) for part in (self._between, self._within))
-        totals: list[Any] = [0] * len(weights)
+        flat = (*shape[:-2], 1, -1)
+        between, within = self._between.reshape(flat), self._within.reshape(flat)
+        totals: list[Floats] = []
         for part in blocks(len(noise), between.size):
             variances = noise[part, None] * within
             variances += between
             term(variances, out=variances)
-            totals = [total + each[..., part] @ variances for total, each in zip(totals, weights, strict=True)]
-        # The rows of weights move to the front, ahead of any batch.
-        rows_first = (total.transpose(-2, *range(total.ndim - 2), -1) for total in totals)
-        return [total.reshape(*total.shape[:-1], *shape[-2:]) for total in rows_first]
+            sums = [each[..., part] @ variances for each in weights]
+            totals = list(map(np.add, totals, sums)) if totals else sums
+        rows = [total[..., row, :] for total in totals for row in range(total.shape[-2])]
+        return [row.reshape(row.shape[:-1] + shape[-2:]) for row in rows]
 
     def log_likelihood(self) -> Floats:
         evidence, units = self._evidence, len(self._evidence.estimates)
-        ((log_determinant,),) = self._sums_over_units(np.log, evidence.counts)
+        (log_determinant,) = self._sums_over_units(np.log, evidence.counts)
         deviance = times_exp(self._scaled_misfit, 2 * (math.log(evidence.offset_unit) - self._log_scale)) + (
             2 * units * self._log_scale + log_determinant - self._log_pooled_variance
         )
