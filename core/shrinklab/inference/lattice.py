@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from shrinklab.inference.axes import LogSdAxis
+from shrinklab.inference.condensing import three_points
 from shrinklab.inference.density import Density
 from shrinklab.inference.hyperparameter_tables import HyperparameterTables
 from shrinklab.inference.interpolation import finer_logs, finer_positions
@@ -22,12 +24,15 @@ _NEGLIGIBLE = 1e-6
 _LARGEST_THINNED_STEP = (0.2, 0.2)
 # The share by which dropping every second node may change the total. The mean of a rare rate is far more sensitive.
 _MOST_THINNING_ERROR = (2e-5, 2e-6)
+# If the grid spans less of log(sigma) than this, three points serve each spread.
+_PINNED = 0.75
 
 
 class Lattice:
     """The nodes of a grid that carry weight, as a flat list with the model at each.
 
-    Where the grid is finer than a sum needs, every second node is dropped. The tables of CDFs still use them all.
+    Where the grid is finer than a sum needs, every second node is dropped. Where sigma is pinned down, three
+    points stand for each line along it. The tables of CDFs still use every node.
     """
 
     def __init__(self, density: Density, grid: Grid) -> None:
@@ -42,13 +47,18 @@ class Lattice:
         # Costly distributions, by whatever key their quantity chooses.
         self.kept: dict[object, Marginals] = {}
         self.tables = HyperparameterTables(axes, self.positions, log_share)
-        self.strides = (self._stride(0, share.T, total), self._stride(1, share, total))
-        self._on_axes = (axes[0].value(grid.first), axes[1].value(grid.second))
+        self._on_axes = log_spreads, seconds = axes[0].value(grid.first), axes[1].value(grid.second)
+        self._pinned = isinstance(axes[1], LogSdAxis) and 1 not in share.shape and seconds[-1] - seconds[0] < _PINNED
+        self.strides = (self._stride(0, share.T, total), 1 if self._pinned else self._stride(1, share, total))
         down, across = (slice(None, None, stride) for stride in self.strides)
-        self._live = grid.live[down, across]
+        live = grid.live[down, across]
+        self._live = live.any(axis=1, keepdims=True).repeat(3, axis=1) if self._pinned else live
         rows, columns = self._indices = self._live.nonzero()
-        self.given = density.given(self._on_axes[0][down][rows], self._on_axes[1][across][columns])
-        log_weights = log_share[down, across][self._live]
+        if self._pinned:
+            second, log_weights = (each[self._live] for each in three_points(seconds, log_share[down]))
+        else:
+            second, log_weights = seconds[across][columns], log_share[down, across][live]
+        self.given = density.given(log_spreads[down][rows], second)
         weights = np.exp(log_weights)
         self.weights: Floats = weights / (total := weights.sum())
         self.log_weights: Floats = log_weights - math.log(total)
@@ -62,6 +72,8 @@ class Lattice:
     @cached_property
     def _neighbours(self) -> dict[int, tuple[Ints | slice, Ints | slice]]:
         """For each axis that varies, the pairs of nodes that lie next to each other."""
+        if self._pinned:
+            return {1: (slice(0, None, 3), slice(2, None, 3)), 0: (slice(-3), slice(3, None))}
         if 1 in self._live.shape:
             return {int(self._live.shape[0] == 1): (slice(-1), slice(1, None))}
         number = np.cumsum(self._live).reshape(self._live.shape) - 1
@@ -75,19 +87,32 @@ class Lattice:
         """More nodes for a mixture whose components are too narrow to overlap, or None if they do overlap.
 
         Such a mixture would be bumpy where the true posterior is smooth. The result is the weights, log(spread) and
-        the second hyperparameter along whole lines of the grid, one line after another. Lines that had gaps get finer
-        steps.
+        the second hyperparameter along whole lines of the grid, one line after another. Lines that would have gaps even
+        on the whole grid get finer steps.
         """
         for axis, (this, following) in self._neighbours.items():
             these = means[:, this]
             # A gap that is only rounding error does not count.
-            gaps = np.abs(these - means[:, following]) - 4e-16 * np.abs(these)
-            apart = (gaps * (2 * OVERLAP * self.strides[axis]) > sds[:, this] + sds[:, following]).any(axis=0)
-            if self.weights[this] @ apart > _NEGLIGIBLE:
-                lines = self._indices[1 - axis][this]
+            gaps = (np.abs(these - means[:, following]) - 4e-16 * np.abs(these)) * (2 * OVERLAP)
+            widths = sds[:, this] + sds[:, following]
+            # Thinned nodes must overlap with room to spare. The outer two of three points are over four steps apart.
+            spare, steps = (1.5, 4) if self._pinned and axis else (self.strides[axis],) * 2
+            if self.weights[this] @ (gaps * spare > widths).any(axis=0) > _NEGLIGIBLE:
+                lines, apart = self._indices[1 - axis][this], (gaps > widths * steps).any(axis=0)
                 weight = np.bincount(lines, self.weights[this] * apart, self._live.shape[1 - axis])
-                return self._lines(axis, weight > _NEGLIGIBLE / len(weight))
+                refined = weight > _NEGLIGIBLE / len(weight)
+                if self._pinned and not axis:
+                    return self._three_lines(_FINER if refined.any() else 1)
+                return self._lines(axis, refined)
         return None
+
+    def _three_lines(self, finer: int) -> tuple[Floats, Floats, Floats]:
+        """A line along the spread through each of the three points."""
+        sigmas, logs = three_points(self._on_axes[1], finer_logs(self.log_share.T, finer).T)
+        shares = np.exp(logs.T) / finer
+        line, node = np.nonzero(shares > _LIGHTEST)
+        log_spreads, weights = self._axes[0].value(finer_positions(self.positions[0], finer)), shares[line, node]
+        return weights / weights.sum(), log_spreads[node], sigmas[node, line]
 
     def _lines(self, axis: int, refined: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
         across = slice(None, None, self.strides[1 - axis])
