@@ -27,6 +27,19 @@ AWKWARD = {
     "a huge effect size": Case("Groups", ([10, 12], [0, 60], [1, 1.1]), FLAT, ("Fixed", {"sd": 50}), HALF_CAUCHY),
     "no variation within": Case("Groups", ([2, 2], [0, 1], [0, 0]), WIDE, ("Fixed", {"sd": 1}), VAGUE),
     "groups of one": Case("Groups", ([1, 1, 1], [0.8, 0.1, -0.4], [0, 0, 0]), WIDE, HALF_NORMAL, HALF_NORMAL),
+    "a kink in sigma's density": Case(
+        "Groups",
+        ([1] * 6, [-0.8, -5.8, 6.7, 6.1, 9.1, 2.8], [0] * 6),
+        FLAT,
+        ("HalfCauchy", {"scale": 0.01}),
+        ("Uniform", {"upper": 15.3}),
+    ),
+    "a pinned sigma against its bound": Case(
+        "Groups", ([900, 130], [0, 0.3], [1, 1.1]), WIDE, HALF_NORMAL, ("Uniform", {"upper": 0.97})
+    ),
+    "a pinned sigma with two modes": Case(
+        "Groups", ([500, 500], [0, 1.2], [1, 1]), WIDE, ("LogNormal", {"log_mean": -6, "log_sd": 0.235}), HALF_NORMAL
+    ),
     "many distinct sizes": Case(
         "Groups", (SIZES, RANDOM.normal(0, 0.4, 45), np.ones(45)), WIDE, HALF_NORMAL, HALF_NORMAL, scale=1e30
     ),

@@ -27,6 +27,15 @@ _TOP_KNOTS = np.linspace(0, 1, 33)[1:]
 _LIGHTEST_LINE = 1e-10
 # Between the odd and the even lines. The error of their sum is about its square, or less.
 _MOST_DISAGREEMENT = 2e-4
+# A normal score errs by up to about a fortieth of the log density's mean eighth difference.
+_EIGHTH_DIFFERENCE, _MOST_KINK = np.array([1.0, -8, 28, -56, 70, -56, 28, -8, 1]), 0.01
+_FINER_BY_LINE = 4
+
+
+def _has_kink(log_shares: Floats) -> bool:
+    """Whether polynomials would overshoot between the nodes, as they do where a steep peak meets a long shelf."""
+    differences = np.correlate(log_shares, _EIGHTH_DIFFERENCE)
+    return len(log_shares) > 8 and bool(np.abs(differences) @ np.exp(log_shares[4:-4]) > _MOST_KINK)
 
 
 class HyperparameterTables:
@@ -50,7 +59,12 @@ class HyperparameterTables:
             return None
         alone = self._log_share.shape[1 - axis] == 1
         log_marginal = (self._log_share if alone else log_sum_exp(self._log_share, 1 - axis)).ravel()
-        return CdfTable(self._values(axis, _FINER), cumulative_probits(finer_logs(log_marginal, _FINER)))
+        finer = _FINER
+        if not alone and _has_kink(log_marginal):
+            # Each line is smooth even where their sum is not, so the lines are made finer before they are summed.
+            lines = finer_logs(self._log_share.swapaxes(axis, 1), _FINER_BY_LINE)
+            log_marginal, finer = log_sum_exp(lines, 0)[0], _FINER // _FINER_BY_LINE
+        return CdfTable(self._values(axis, _FINER), cumulative_probits(finer_logs(log_marginal, finer)))
 
     def _of_sum(self, terms: Sum) -> CdfTable | None:
         if 1 in self._log_share.shape:
