@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -72,9 +73,8 @@ def _largest_stretch(df: float, depth: Real) -> Floats:
 class _Stretches(LocalScales):
     """One even grid of log(stretch) for all the studies. It runs further for those that may be outliers."""
 
-    def __init__(self, estimate: Floats, se: Floats, pull: tuple[float, float], priors: Priors) -> None:
-        df, units = single(_df(priors)), len(estimate)
-        self.estimate = estimate
+    def __init__(self, estimate: Floats, se: Floats, df: float, mean_sd: float, pull: tuple[float, float]) -> None:
+        self.estimate, units = estimate, len(estimate)
         self._log_se, self._log_reach = np.log(se), np.log(self.reach(pull) + se)
         self._df, self._prior, self._depth = df, _stretch_prior(df), depth_for(units)
         self.population_variance = _variance_of_t(df)
@@ -84,7 +84,7 @@ class _Stretches(LocalScales):
         )
         # With very few studies, mu's own tails and variance come from stretching all of them at once.
         self._mean_tail = units * (df + 1) - 1
-        self._log_mean_sd = math.log(np.max(priors.mean.sd)) if isinstance(priors.mean, Normal) else math.inf
+        self._log_mean_sd = math.log(mean_sd)
 
     def counts(self, units: Ints, log_spread: Floats) -> Ints:
         log_se, log_reach = self._log_se[units], self._log_reach[units]
@@ -168,7 +168,11 @@ class HeavyTailsModel(LocalScalesModel, StudiesModel):
         return self.data.estimate
 
     def local_scales(self, priors: Priors) -> LocalScales:
-        return _Stretches(self.estimate, self.rough_noise(priors), self.pull(priors), priors)
+        mean_sd = float(np.max(priors.mean.sd)) if isinstance(priors.mean, Normal) else math.inf
+        return self._scales(single(_df(priors)), mean_sd, self.pull(priors))
+
+    def _lay_out(self, *settings: Any) -> LocalScales:
+        return _Stretches(self.estimate, self.data.se / math.sqrt(self.power), *settings)
 
     def own_tail(self, priors: Priors) -> Floats:
         return _df(priors)[..., None] + np.zeros(len(self.data))

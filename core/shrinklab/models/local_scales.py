@@ -2,8 +2,9 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -56,6 +57,15 @@ class LocalScalesModel(NormalModel):
     def local_scales(self, priors: Priors) -> LocalScales: ...
 
     @abstractmethod
+    def _lay_out(self, *settings: Any) -> LocalScales:
+        """The local scales, from just those parts of the priors that shape them."""
+
+    @cached_property
+    def _scales(self) -> Callable[..., LocalScales]:
+        """`_lay_out` is slow, and most changes of prior leave its settings as they are."""
+        return lru_cache(maxsize=8)(self._lay_out)
+
+    @abstractmethod
     def own_tail(self, priors: Priors) -> Floats:
         """For each unit, along the last axis: the power at which its local scale's tail falls, before its estimate
         is seen. The estimate adds 1.
@@ -104,8 +114,8 @@ class LocalScalesModel(NormalModel):
         if isinstance(mean := priors.mean, Normal):
             means, sd = np.asarray(mean.mean), np.asarray(mean.sd).min()
             lowest, highest = float(means.min()), float(means.max())
-            low = min(lowest, low) if lowest + 3 * sd < high else low
-            high = max(highest, high) if highest - 3 * sd > low else high
+            low -= _rounded_up(low - lowest) if lowest + 3 * sd < high else 0
+            high += _rounded_up(highest - high) if highest - 3 * sd > low else 0
         return low, high
 
     def tails(self, priors: Priors) -> Tails:
@@ -163,24 +173,26 @@ class LocalScalesModel(NormalModel):
             marks.append(np.log(mean.sd + np.abs(mean.mean - self._centring.centre) + size))
         spread_axis = sd_axis(priors.spread, marks, tails.large_spread)
         positions = spread_axis.span(0.4).positions()
-        log_spread, log_prior = spread_axis.place(positions[:: 1 + len(positions) // 100, None])
+        positions = positions[:: 1 + len(positions) // 100]
+        log_spread, log_prior = spread_axis.place(positions[:, None])
         log_spread, log_prior = (
             each.reshape(-1, each.shape[-2]) for each in np.broadcast_arrays(log_spread, log_prior)
         )
         log_spread = log_spread[len(log_spread) // 2].clip(min(marks[:3]) - 30, math.log(size) + _FOLLOWED)
-        centre, sd, log_likelihood, information = self._rough_fits(priors, noise, log_spread)
+        centre, sd, log_likelihood = self._rough_fits(priors, noise, log_spread)
         heights = log_prior + log_likelihood
         heights = (heights - heights.max(axis=1, keepdims=True)).max(axis=0)
         # Mu's posterior is narrowest at the smallest spread that matters, and its grid is finest there.
-        narrowest, best = int((heights > -7).argmax()), int(heights.argmax())
+        narrowest = int((heights > -7).argmax())
         far = np.max(np.abs(centre - centre[narrowest]) + 7 * sd, where=heights > -20, initial=0)
         extent = max(float(far), float(np.abs(self.estimate - centre[narrowest]).max()))
-        if information[best] > 8 and len(log_spread) > 1:
-            # Many units make a narrow peak. The rough fit errs a little for each, so it is given a wide margin.
-            focus = Focus(float(log_spread[best]), math.sqrt(4 / information[best]))
+        if focus := _focus(positions, heights):
+            # The rough fit errs a little for each unit, so it is given a wide margin.
             spread_axis = sd_axis(priors.spread, marks, tails.large_spread, focus=focus)
             assert isinstance(spread_axis, LogSdAxis)
-            plausible, positions = log_spread[heights > -30 - len(noise) / 10], spread_axis.span(0.4).positions()
+            # The spread's variance draws on mass further up.
+            raised = heights + 2 * np.maximum(log_spread - log_spread[heights.argmax()], 0)
+            plausible, positions = log_spread[raised > -30 - len(noise) / 10], spread_axis.span(0.4).positions()
             ends = np.interp(
                 [plausible[0] - 0.4, plausible[-1] + 0.4],
                 spread_axis.value(positions).ravel()[: len(positions)],
@@ -189,8 +201,8 @@ class LocalScalesModel(NormalModel):
             spread_axis = replace(spread_axis, likely=(ends[0] - 0.5, ends[1] + 0.5))
         return spread_axis, UnboundedAxis(mean, float(centre[narrowest]), 2.5 * float(sd[narrowest]), extent)
 
-    def _rough_fits(self, priors: Priors, noise: Floats, log_spread: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """At each spread, roughly: mu's mode and SD, the log likelihood, and the information about log(spread)."""
+    def _rough_fits(self, priors: Priors, noise: Floats, log_spread: Floats) -> tuple[Floats, Floats, Floats]:
+        """At each spread, roughly: mu's mode and SD, and the log likelihood."""
         origin, size, _ = self._centring
         y, between = (self.estimate - origin) / size, np.exp(2 * (log_spread[:, None] - math.log(size)))
         variance = np.maximum((noise / size) ** 2, 1e-200) + between
@@ -205,8 +217,22 @@ class LocalScalesModel(NormalModel):
             centre = ((weights @ y + prior_precision * prior_mean) / precision)[:, None]
         deviance = (np.log(variance) + (df + 1) * np.log1p((y - centre) ** 2 / (df * variance))).sum(axis=1)
         deviance += np.log(precision) + prior_precision * (centre[:, 0] - prior_mean) ** 2
-        information = (2 * (between / variance) ** 2 * df / (df + 3)).sum(axis=1)
-        return origin + size * centre[:, 0], size / np.sqrt(precision), -deviance / 2, information
+        return origin + size * centre[:, 0], size / np.sqrt(precision), -deviance / 2
+
+
+def _focus(positions: Floats, heights: Floats) -> Focus | None:
+    """Where the log density bends most, if many units or a cliff in the prior make it sharp. Low places count less."""
+    if len(heights) < 3:
+        return None
+    bends = -np.diff(heights, 2) / (positions[1] - positions[0]) ** 2
+    sharpness = bends * np.maximum(1 + heights[1:-1] / 16, 0)
+    most = int(sharpness.argmax())
+    return Focus(float(positions[most + 1]), math.sqrt(4 / sharpness[most])) if sharpness[most] > 6 else None
+
+
+def _rounded_up(distance: float) -> float:
+    """To one of a few values, so that neighbouring priors can share their local scales."""
+    return 1.5 ** math.ceil(math.log(distance, 1.5)) if distance > 0 else 0.0
 
 
 def single(values: Real) -> float:

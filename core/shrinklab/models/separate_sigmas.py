@@ -4,9 +4,8 @@ Every sigma has the same prior, independently of the others. It is its group's l
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -179,12 +178,10 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
     def local_scales(self, priors: Priors) -> LocalScales:
         arrays = {name: value for name, value in vars(_within(priors)).items() if isinstance(value, np.ndarray)}
         within = _within(priors).with_values(**{name: single(value) for name, value in arrays.items()})
-        return self._sigmas(within, self.pull(priors))
+        return self._scales(within, self.pull(priors))
 
-    @cached_property
-    def _sigmas(self) -> Callable[[SpreadPrior, tuple[float, float]], _Sigmas]:
-        """Laying them out is slow, and most changes of prior leave them as they are."""
-        return lru_cache(maxsize=8)(partial(_Sigmas, self.data, self.power, self.scale.size))
+    def _lay_out(self, *settings: Any) -> LocalScales:
+        return _Sigmas(self.data, self.power, self.scale.size, *settings)
 
     def own_tail(self, priors: Priors) -> Floats:
         own: Floats = np.asarray(_within(priors).high_tail)[..., None] + (self.power * self.data.n - 1)

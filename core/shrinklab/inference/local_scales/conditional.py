@@ -44,10 +44,10 @@ class Centring(NamedTuple):
 class Points:
     """Some units at every point of their rules, along some of the lines of `given`."""
 
-    def __init__(self, given: "LocalConditional", units: Ints, positions: Floats, lines: slice) -> None:
+    def __init__(self, given: "LocalConditional", units: Ints, count: int, finer: int, lines: slice) -> None:
         scales, centring, log_spread = given.scales, given.centring, given.spreads[lines]
-        mu, self.positions = given.mus[lines] if len(given.mus) > 1 else given.mus, positions
-        self.rule, self.estimate = scales.at(units, positions), scales.estimate[units, None, None]
+        mu, self.estimate = given.mus[lines] if len(given.mus) > 1 else given.mus, scales.estimate[units, None, None]
+        self.positions, self.rule = scales.rule(units, count, finer)
         self._log_within = 2 * self.rule.log_noise[..., None]
         self._log_between = 2 * (log_spread + self.rule.log_stretch[..., None])
         self._log_total = _log_add(self._log_within, self._log_between)
@@ -135,7 +135,7 @@ class LocalConditional(Conditional):
 
     def points(self, units: Ints, finer: int = 1) -> Points:
         count = int(self.scales.counts(units, self.spreads).max())
-        return Points(self, units, self.scales.positions(units, count, finer), slice(None))
+        return Points(self, units, count, finer, slice(None))
 
     def batches(self, units: Ints, whole_lines: bool = True, finer: int = 1) -> Iterator[tuple[Ints, slice, Points]]:
         """Places in `units`, some lines and their points, in pieces that stay in the processor's cache."""
@@ -143,17 +143,18 @@ class LocalConditional(Conditional):
             self.scales.counts(units, self.spreads),
             (len(self.spreads), finer * self.mus.shape[1]),
         )
-        order, start = np.argsort(counts, kind="stable"), 0
+        # The number of nodes is rounded, so that similar grids get the same batches, whose rules are kept.
+        order, start, nodes = np.argsort(counts, kind="stable"), 0, 2 ** int(math.log2(lines * length) + 0.2)
         while start < len(units):
-            # All of a batch get as many points as its last unit needs.
-            following = counts[order[start : start + 1 + _CELLS_AT_ONCE // (lines * length)]]
-            padded = following * np.arange(1, len(following) + 1) * (lines * length)
-            size = max(1, int(np.searchsorted(padded, _CELLS_AT_ONCE)))
+            # All of a batch get as many points as its last unit needs, so that must not be far more than the first.
+            following = counts[order[start : start + 1 + _CELLS_AT_ONCE // nodes]]
+            padded = following * np.arange(1, len(following) + 1) * nodes
+            size = max(1, int(np.sum((padded < _CELLS_AT_ONCE) & (following < 2 * following[0]))))
             places, start = order[start : start + size], start + size
             count = int(counts[places[-1]])
-            positions, cells = self.scales.positions(units[places], count, finer), len(places) * count * length
+            cells = len(places) * count * length
             for part in [slice(None)] if whole_lines else blocks(lines, cells):
-                yield places, part, Points(self, units[places], positions, part)
+                yield places, part, Points(self, units[places], count, finer, part)
 
     def log_likelihood(self) -> Floats:
         units = np.arange(len(self.scales.estimate))
@@ -254,5 +255,7 @@ def _steps(positions: Floats) -> Floats:
 
 def _log_add(first: Floats, second: Floats) -> Floats:
     """`np.logaddexp`, in a form that is several times faster on large arrays."""
+    if max(-first.min(), first.max(), second.max()) < 2 * LOG_HUGE:
+        return np.asarray(np.log(np.exp(first) + np.exp(second)))
     total: Floats = np.maximum(first, second) + np.log(1 + np.exp(-np.abs(first - second).clip(0, 50)))
     return total

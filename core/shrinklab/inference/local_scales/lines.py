@@ -12,6 +12,7 @@ from scipy import sparse
 from shrinklab.inference.axes import Axis
 from shrinklab.inference.interpolation import finer_logs, finer_positions
 from shrinklab.inference.lattice import OVERLAP, overlapping
+from shrinklab.inference.marginals.base import Interleaved, Marginals
 from shrinklab.inference.marginals.normal_mixture import NormalMixture
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints
 
@@ -26,6 +27,8 @@ _FINER = 3
 _SKEWNESS = 1.5e-3
 # Up to this many normals in a row cost less to search than to merge.
 _FEW_NORMALS = 300
+# A table of this many normals stays in the processor's cache while it is searched.
+_TABLE_CELLS = 15_000
 # A line needs finer steps if more weight than this lies where its normals do not overlap.
 _NEGLIGIBLE = 2e-6
 
@@ -42,7 +45,8 @@ class Along:
         self.fine_x = (fine - self.centre) / self.breadth
         self.x = self.fine_x[::_FINER]
         self.gaps = np.gradient(self.x)
-        self.finest = self.gaps[weights > _NEGLIGIBLE].min()
+        # On a settled grid, no feature of the density has a smaller SD than this.
+        self.narrowest = 1.4 * self.gaps[weights > _NEGLIGIBLE].min()
         self._powers = np.vander(self.x, 5, increasing=True).T
 
     def moments(self, weights: Floats) -> Floats:
@@ -110,14 +114,17 @@ class LineMixture:
         self._normals.append(normals.compress(is_normal, axis=1))
         return np.flatnonzero(~is_normal)
 
-    def mixture(self, mean: Floats, sd: Floats) -> NormalMixture:
+    def mixture(self, mean: Floats, sd: Floats) -> Marginals:
         """The mixture of all the lines' normals, made smooth. Each row's mean and SD are already known."""
         if self._merged:
             batches, weights = zip(*self._merged, strict=True)
             lines = Lines(*map(np.hstack, zip(*batches, strict=True)))
             if len(others := self._take_normals(lines)):
                 self._spread_out(lines.take(others), np.vstack(weights)[others])
-        return NormalMixture(*_side_by_side(np.hstack(self._normals)), mean, sd)
+        normals = np.hstack(self._normals)
+        row = normals[0].astype(np.int16)
+        normals, counts = normals[1:].take(np.argsort(row, kind="stable"), axis=1), np.bincount(row)
+        return _side_by_side(normals, counts.cumsum() - counts, counts, mean, sd)
 
     def _spread_out(self, lines: Lines, weights: Floats) -> None:
         """A normal for each value of mu, or for finer steps where those would not overlap."""
@@ -141,7 +148,7 @@ def _merged(lines: Lines, weights: Floats, places: Ints, along: Along) -> tuple[
 
     `places` says which row of `weights` belongs to each line.
     """
-    log_width = np.log(lines.variance + (lines.slope * along.finest) ** 2 + 1e-300) / 2
+    log_width = np.log(lines.variance + (lines.slope * along.narrowest) ** 2 + 1e-300) / 2
     width_cell = _width_cells(lines.row, lines.moments[0], log_width)
     width = np.rint(log_width / width_cell) * width_cell
     cell = _MEAN_CELL * np.exp(width)
@@ -160,7 +167,7 @@ def _merged(lines: Lines, weights: Floats, places: Ints, along: Along) -> tuple[
     moments = along.moments(weights)
     (mean_x, mean_square_x), (mean_y, mean_xy, mean_square_y) = moments[1:3] / moments[0], sums / moments[0]
     covariance = mean_xy - mean_x * mean_y
-    fitted = covariance / np.maximum(mean_square_x - mean_x**2, (along.finest / 10) ** 2)
+    fitted = covariance / np.maximum(mean_square_x - mean_x**2, (along.narrowest / 14) ** 2)
     left = np.maximum(mean_square_y - mean_y**2 - fitted * covariance, 0)
     through = intercept[starts] + (mean_y - fitted * mean_x)
     return Lines(row[starts], through, slope[starts] + fitted, left, moments), weights
@@ -180,12 +187,16 @@ def _width_cells(row: Ints, mass: Floats, log_width: Floats) -> Floats:
     return cells
 
 
-def _side_by_side(normals: Floats) -> tuple[Floats, Floats, Floats]:
-    """From a list of (row, weight, mean, variance) to tables. Short rows are filled up with weightless copies."""
-    row = normals[0].astype(np.int16)
-    order, counts = np.argsort(row, kind="stable"), np.bincount(row)[:, None]
+def _side_by_side(normals: Floats, starts: Ints, counts: Ints, mean: Floats, sd: Floats) -> Marginals:
+    """From a list of (weight, mean, variance), in which each row has a run, to tables.
+
+    Short rows are filled up with weightless copies. So in a large table, the long rows are set apart.
+    """
+    is_long = counts > counts.mean()
+    if len(counts) * counts.max() > _TABLE_CELLS and is_long.any():
+        parts = (_side_by_side(normals, starts[at], counts[at], mean[at], sd[at]) for at in (is_long, ~is_long))
+        return Interleaved(is_long, *parts)
     places = np.arange(counts.max())
-    chosen = order[counts.cumsum(axis=0) - counts + np.minimum(places, counts - 1)]
-    weights, means, variances = normals[1:].take(chosen, axis=1)
-    weights *= places < counts
-    return weights / weights.sum(axis=1, keepdims=True), means, variances
+    weights, means, variances = normals.take(starts[:, None] + np.minimum(places, counts[:, None] - 1), axis=1)
+    weights *= places < counts[:, None]
+    return NormalMixture(weights / weights.sum(axis=1, keepdims=True), means, variances, mean, sd)

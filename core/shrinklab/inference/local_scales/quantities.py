@@ -21,7 +21,7 @@ from shrinklab.inference.quantities import Effect, Shrinkage
 from shrinklab.inference.summaries import SelfSummarising, effect_on_grid, with_infinite_moments
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, blocks, exp_or_inf, log_sum_exp
 
-_FINER, _MOST_KEPT = 6, 6
+_FINER, _MOST_KEPT = 6, 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +48,18 @@ class LocalScales(ABC):
     @abstractmethod
     def axis(self, unit: int) -> Axis:
         """From a rule's positions to the log of the local scale."""
+
+    def rule(self, units: Ints, count: int, finer: int) -> tuple[Floats, Rule]:
+        """`positions`, and the rule at them. They are kept, since each pass over a grid asks for much the same."""
+        return self._rules(tuple(units.tolist()), count, finer)
+
+    @cached_property
+    def _rules(self) -> Callable[[tuple[int, ...], int, int], tuple[Floats, Rule]]:
+        return lru_cache(maxsize=64)(self._rule)
+
+    def _rule(self, units: tuple[int, ...], count: int, finer: int) -> tuple[Floats, Rule]:
+        positions = self.positions(np.array(units), count, finer)
+        return positions, self.at(np.array(units), positions)
 
     def reach(self, pull: tuple[float, float]) -> Floats:
         """How far mu can be from each estimate, if it can be pulled to these two values."""

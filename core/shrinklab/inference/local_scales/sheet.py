@@ -43,22 +43,23 @@ class Sheet:
 def sheet_for(lattice: Lattice, *, difference: bool = False) -> Sheet:
     """The sheet with the fewest spreads that serve a unit's quantities, or else a difference."""
     kept: dict[object, Any] = lattice.kept
-    if (Sheet, difference) not in kept:
+    if Sheet not in kept:
         first, last = np.flatnonzero(lattice.live.any(axis=1))[[0, -1]]
-        stride = 2 if _can_thin(lattice, difference) else lattice.strides[0]
-        other = kept.get((Sheet, not difference))
-        is_same = other and len(other.weights) == len(range(first, last + 1, stride))
-        kept[Sheet, difference] = other if is_same else Sheet(lattice, slice(first, last + 1, stride))
-    sheet: Sheet = kept[Sheet, difference]
+        strides = _strides(lattice)
+        sheets = {stride: Sheet(lattice, slice(first, last + 1, stride)) for stride in set(strides)}
+        kept[Sheet] = [sheets[stride] for stride in strides]
+    sheet: Sheet = kept[Sheet][difference]
     return sheet
 
 
-def _can_thin(lattice: Lattice, difference: bool) -> bool:
+def _strides(lattice: Lattice) -> list[int]:
+    """For a unit's quantities, and for a difference."""
     (spread_axis, mu_axis), (rows, columns) = lattice.density.axes, lattice.positions
-    if len(rows) == 1 or rows[1] - rows[0] > _THINNED_STEP:
-        return False
-    log_spread, share, mu = spread_axis.value(rows), np.exp(lattice.log_share), mu_axis.value(columns)
+    share = np.exp(lattice.log_share)
+    if len(rows) == 1 or rows[1] - rows[0] > _THINNED_STEP or roughness(share.T, cycles=0.5) > _THINNED_ERROR:
+        return [1, 1]
+    log_spread, mu = spread_axis.value(rows), mu_axis.value(columns)
+    in_long_gaps = share[1:].sum(axis=1) * (log_spread[1:] - log_spread[:-1] > _LONG_GAP)
     # Spreads far below mu's own uncertainty all look alike, except to a difference.
-    distinct = difference | (log_spread[1:] > np.log((mu[1:] - mu[:-1]).min()) - 3)
-    in_long_gaps = share[1:].sum(axis=1) @ (distinct & (log_spread[1:] - log_spread[:-1] > _LONG_GAP))
-    return bool(in_long_gaps < _SHARE_IN_LONG_GAPS and roughness(share.T, cycles=0.5) < _THINNED_ERROR)
+    distinct = log_spread[1:] > np.log((mu[1:] - mu[:-1]).min()) - 3
+    return [2 if each < _SHARE_IN_LONG_GAPS else 1 for each in (in_long_gaps @ distinct, in_long_gaps.sum())]
