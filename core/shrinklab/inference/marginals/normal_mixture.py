@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -10,7 +11,7 @@ from shrinklab.inference import bell
 from shrinklab.inference.marginals.base import Marginals
 from shrinklab.support.arrays import LOG_HUGE, Floats, blocks
 
-# How far a quantile's normal score may miss. One more step is taken after that, which cubes the error.
+# How far a quantile's normal score may miss. One more step is taken after that, which squares the error.
 _CLOSE_ENOUGH = 5e-4
 # A step is also the last if it is below this share of the components' widths, over which Taylor's series holds.
 _SHORT_STEP = 0.1
@@ -48,6 +49,13 @@ class NormalMixture(Marginals):
         heights = self._weights / (_SQRT_2PI * self.sds[:, None])
         return self._total(lambda scores: np.exp(-0.5 * scores * scores), values, heights)
 
+    @cached_property
+    def _widths(self) -> Floats:
+        """A column of typical SDs. The CDF's third derivative is at most about the mean of 1 / SD³, which sets them."""
+        sharpness = self.sd[:, None, None] / self.sds[:, None]
+        widths: Floats = self.sd[:, None] * np.vecdot(sharpness * sharpness * sharpness, self._weights) ** (-1 / 3)
+        return widths
+
     def quantile(self, probabilities: Floats) -> Floats:
         """Halley's method on the normal score of the CDF, which is nearly straight. Few cases need a bracket."""
         # An upper quantile is a lower one of the mirror image, where small probabilities keep their digits.
@@ -55,15 +63,13 @@ class NormalMixture(Marginals):
         target = special.ndtri(np.minimum(probabilities, 1 - probabilities))
         means, sds = self.means[:, None] * side[:, None], self.sds[:, None]
         with np.errstate(all="ignore"):
-            scale = self.sd[:, None]
-            value: Floats = self.mean[:, None] * side + scale * target
-            # The CDF's third derivative is at most about the mean of 1 / SD³, so that mean sets the width.
-            sharpness = scale[..., None] / sds
-            short = _SHORT_STEP * scale * np.vecdot(sharpness * sharpness * sharpness, self._weights) ** (-1 / 3)
+            value: Floats = self.mean[:, None] * side + self.sd[:, None] * target
             for _ in range(_BOLD_STEPS):
                 step, miss = _halley(value, target, self._weights, means, sds)
                 value += step
-                found = ((np.abs(miss) < _CLOSE_ENOUGH) | (np.abs(step) < short)) & (np.abs(value) < _LARGEST)
+                if not (found := np.abs(miss) < _CLOSE_ENOUGH).all():
+                    found |= np.abs(step) < _SHORT_STEP * self._widths
+                found &= np.abs(value) < _LARGEST
                 if found.all():
                     return value * side
             rows, columns = np.nonzero(~found)
@@ -79,6 +85,9 @@ def _halley(value: Floats, target: Floats, weights: Floats, means: Floats, sds: 
     below, bells = bell.cdf_and_height(scores)
     score, density = special.ndtri(np.minimum(np.vecdot(below, weights), 1)), np.vecdot(bells, heights)
     slope, miss = density * np.exp(0.5 * score * score), score - target
+    if np.abs(miss).max(initial=0) < _CLOSE_ENOUGH:
+        # So near the root, Newton's step is as good.
+        return -miss / slope, miss
     bend = score * slope - np.vecdot(bells * scores, heights / sds) / density
     # Far from the root the bend misleads, so it may at most halve or double Newton's step.
     return miss / -np.fmin(np.fmax(slope - 0.5 * miss * bend, 0.5 * slope), 2 * slope), miss
