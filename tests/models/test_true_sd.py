@@ -49,6 +49,18 @@ def test_agrees_with_a_dense_sum(name, known):
     assert [found.mean, found.sd, *found.quantile(levels)] == pytest.approx(expected, abs=0.005 * sd)
 
 
+@pytest.mark.parametrize(
+    "prior", [sl.GammaOnSD(shape=100, rate=0.01), sl.GammaOnSD(shape=3, rate=0.03), sl.Fixed(sd=0.5)], ids=str
+)
+def test_probabilities_next_to_its_bound(prior):
+    # With no data, mu is uniform, and given the spread the SD is below a value if mu is far enough from a half.
+    found = sl.fit(sl.Proportions([0], [0]), spread_prior=prior)["true_sd"]
+    levels = np.array([0.5, 0.9, 0.97, 0.99, 0.998])
+    spreads = np.exp(prior.log_quantile((np.arange(20_000) + 0.5) / 20_000))
+    shares = 4 * found.quantile(levels)[:, None] ** 2 * (1 + spreads**-2)
+    assert 1 - np.sqrt(np.maximum(1 - shares, 0)).mean(axis=1) == pytest.approx(levels, abs=0.0002)
+
+
 def test_the_rats_spread_is_not_their_sd():
     rats = catalogue.load("rat_tumours")
     posterior = rats.fit(rats.default_priors)

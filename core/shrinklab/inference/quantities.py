@@ -1,8 +1,9 @@
 """The kinds of quantity that a model can declare. Every summary of a quantity follows from its declaration."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -63,6 +64,8 @@ class Sum:
     """
 
     slope: float = -1.0
+    # The height of that peak.
+    highest_second: ClassVar[float] = math.inf
 
     def spread_term(self, log_spread: Floats) -> Floats:
         return log_spread

@@ -58,6 +58,8 @@ class Proportions(Data):
 class _LogTrueSd(Sum):
     """The true rates' SD is sqrt(spread² / (1 + spread²)) times sqrt(mu (1 - mu)), so its log is a sum."""
 
+    highest_second = -math.log(2)
+
     def spread_term(self, log_spread: Floats) -> Floats:
         return special.log_expit(2 * log_spread) / 2
 
