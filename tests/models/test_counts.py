@@ -8,6 +8,7 @@ import shrinklab as sl
 from shrinklab import gibbs, sensitivity
 from shrinklab.inference import summaries
 from shrinklab.inference.conditional import Mixture
+from shrinklab.inference.conjugates import Rates
 from shrinklab.report.prior_in_words import condition, prior_from_bet
 from shrinklab.scenario import Scenario, catalogue, links
 from shrinklab.scenario.dataset import Dataset
@@ -189,3 +190,13 @@ def test_a_link_keeps_the_gamma_prior():
     scenario = Scenario.default(pumps).pinned().with_prior("mean", PRIORS.mean)
     opened = links.from_fields(pumps, links.to_fields(scenario), lambda _, error: pytest.fail(str(error)))
     assert (opened.priors, opened.pins) == (scenario.priors, scenario.pins)
+
+
+def test_rates_do_not_use_the_nodes_that_only_distant_moments_need(monkeypatch):
+    priors = {"spread_prior": sl.LogNormal(log_mean=0, log_sd=5), "mean_prior": sl.Gamma(shape=1, rate=1)}
+    posterior, levels = sl.fit(sl.Counts([0, 0, 0], [7.2, 0.6, 9.4]), **priors), np.array([0.7, 0.975])
+    assert 10 * len(posterior.lattice.bulk.weights) < len(posterior.lattice.weights)
+    # The slow way, which gammas far below the rest used to force by losing their digits.
+    monkeypatch.delattr(Rates, "_summed_table")
+    exact = Mixture(posterior.lattice.weights, posterior.lattice.given.thetas(np.array([1])))
+    assert 1 - exact.above(posterior["theta[2]"].quantile(levels)) == pytest.approx(levels, abs=1e-4)

@@ -57,14 +57,18 @@ class Gammas(Rates):
         return Extent(centre, np.minimum(3 * sd, 1.2), centre - below, centre + np.log1p(6 * sd + 12 * sd**2))
 
     def exponents(self, origin: Floats) -> list[Floats]:
-        # Measured from the origin, the terms stay small, so that a huge shape loses no digits.
-        log_rate = np.minimum(np.log(self.rate) + origin, LOG_HUGE)
-        rate = np.exp(log_rate)
-        return [self.shape, -rate, log_gamma_density(self.shape, log_rate)]
+        # Measured from the origin, the terms stay small, so that a huge shape loses no digits. But for a gamma far
+        # below the origin they would be huge and cancel, so it takes the plain exponential instead.
+        log_shape, log_rate = np.log(self.shape), np.minimum(np.log(self.rate) + origin, LOG_HUGE)
+        depth, rate = log_rate - log_shape, np.exp(log_rate)
+        plain = rate * (far := depth > 5)
+        constant = log_gamma_density(self.shape, log_shape) + self.shape * (depth - np.where(far, -1, np.expm1(depth)))
+        return [self.shape, plain - rate, -plain, constant]
 
     @staticmethod
     def statistics(origin: Floats, distance: Floats) -> list[Floats]:
-        return [distance, np.expm1(np.minimum(distance, LOG_HUGE))]
+        capped = np.minimum(distance, LOG_HUGE)
+        return [distance, np.expm1(capped), np.exp(capped)]
 
     def _exactly_above(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -20,6 +20,7 @@ OVERLAP = 0.7
 _FINER = 4
 _LIGHTEST = 1e-10
 _NEGLIGIBLE = 1e-6
+_FEW_NODES = 2_000
 # On each axis. With longer steps, shrinkage itself would change too much between the nodes that are left.
 _LARGEST_THINNED_STEP = (0.2, 0.2)
 # The share by which dropping every second node may change the total. The mean of a rare rate is far more sensitive.
@@ -62,6 +63,15 @@ class Lattice:
         weights = np.exp(log_weights)
         self.weights: Floats = weights / (total := weights.sum())
         self.log_weights: Floats = log_weights - math.log(total)
+
+    @property
+    def bulk(self) -> "Lattice":
+        """For probabilities and quantiles. They may need far fewer nodes than moments that lie far out in a tail."""
+        return self if len(self.weights) < _FEW_NODES else self._without_moments
+
+    @cached_property
+    def _without_moments(self) -> "Lattice":
+        return Lattice(self.density, self.density.integrate())
 
     def _stride(self, axis: int, lines: Floats, total: float) -> int:
         positions = self.positions[axis]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shrinklab.inference.conditional import Component, Conditional, Mixture
-from shrinklab.inference.conjugates import RatesConditional
+from shrinklab.inference.conjugates import Rates, RatesConditional
 from shrinklab.inference.density import FIRST_TWO, Density, log_power
 from shrinklab.inference.lattice import Lattice
 from shrinklab.inference.marginals.base import Interleaved, Known, Marginals
@@ -61,7 +61,7 @@ def marginals(lattice: Lattice, wanted: Mapping[str, Ints]) -> Marginals:
 
 def _rates(lattice: Lattice, name: str, units: Ints) -> Marginals:
     """True rates share one grid of values where they can. Each of the rest is tabulated on a grid of its own."""
-    if (shared := shared_marginals(lattice, name, units, *effect_moments(lattice, {name: units})[1:])) is None:
+    if (shared := shared_marginals(lattice.bulk, name, units, *effect_moments(lattice, {name: units})[1:])) is None:
         return _mixtures(lattice, {name: units})
     found, served = shared
     return found if served.all() else Interleaved(served, found, _mixtures(lattice, {name: units[~served]}))
@@ -69,6 +69,9 @@ def _rates(lattice: Lattice, name: str, units: Ints) -> Marginals:
 
 def _mixtures(lattice: Lattice, wanted: Mapping[str, Ints]) -> Marginals:
     component, mean, sd = effect_moments(lattice, wanted)
+    if isinstance(component, Rates) and lattice.bulk is not lattice:
+        lattice = lattice.bulk
+        component = _stacked(_components(lattice.given, wanted))
     if (lines := lattice.finer_lines(component.mean, np.sqrt(component.variance))) is None:
         return component.mixed(lattice.weights, mean, sd)
     weights, smooth = _stacked(_components(lattice.density.given(*lines[1:]), wanted)).overlapping(lines[0])

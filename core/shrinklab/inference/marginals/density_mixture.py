@@ -17,7 +17,7 @@ _MOST_POSITIONS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class ExponentialFamily(Tabulable):
-    """The variable's log density is a sum of two functions of the variable, each times a parameter, and a constant."""
+    """The variable's log density is a sum of a few functions of it, each times a parameter, and a constant."""
 
     @property
     @abstractmethod
@@ -26,12 +26,12 @@ class ExponentialFamily(Tabulable):
 
     @abstractmethod
     def exponents(self, origin: Floats) -> list[Floats]:
-        """The two parameters and the constant, for the variable's distance from `origin`."""
+        """The parameters and then the constant, for the variable's distance from `origin`."""
 
     @staticmethod
     @abstractmethod
     def statistics(origin: Floats, distance: Floats) -> list[Floats]:
-        """The two functions."""
+        """The functions."""
 
 
 def tabulate(weights: Floats, components: ExponentialFamily) -> list[CdfTable]:
@@ -46,8 +46,8 @@ def tabulate(weights: Floats, components: ExponentialFamily) -> list[CdfTable]:
     width = 2 * np.sqrt((1 + (sharpness * (bends - centre) ** 2).sum(axis=1, keepdims=True)) / total)
     # A long tail widens the mixture, but its other edge can still be steep.
     width = np.minimum(width, 1.0)
-    first, second, constant = components.exponents(centre)
-    exponents = np.stack([first, second, np.log(weights + 1e-300) + constant], axis=1)
+    *parameters, constant = components.exponents(centre)
+    exponents = np.stack([*parameters, np.log(weights + 1e-300) + constant], axis=1)
 
     def log_density(position: Floats, _: Floats) -> Floats:
         distance = width * np.sinh(position.T)
