@@ -21,7 +21,7 @@ DEPTH = 23.0
 # The transform is measured near half a cycle per node. The error at a whole cycle is about its square or less.
 _PROBE_CYCLES = 0.45
 _ROUGHNESS = 5e-4
-_FEWEST_NODES = 24
+_FEWEST_NODES, _MOST_FORETOLD_NODES = 24, 96
 MOST_NODES = 1_500_000
 _MOST_PASSES = 60
 
@@ -150,8 +150,10 @@ def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], rough
         step = span.step
     else:
         # A mild roughness foretells the step well, and a severe one says little. The bend then does: a normal curve
-        # would need a factor of 2 / sqrt(bend), and a skewed one a little less. A sheer cliff exaggerates it.
+        # would need a factor of 2 / sqrt(bend), and a skewed one a little less.
         by_roughness = 0.9 * (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7
-        by_bend = max(1.7 / math.sqrt(1 + bend), min(0.15, (high - low) / span.step / (2 * _FEWEST_NODES)))
-        step = span.step * min(0.85, max(0.36, by_roughness), by_bend)
+        foretold = span.step * 1.7 / math.sqrt(1 + bend)
+        # Where that takes many nodes, it is cheaper to trim the span further first.
+        step = foretold if high - low < _MOST_FORETOLD_NODES * foretold else span.step * 0.3
+        step = min(step, span.step * min(0.85, max(0.36, by_roughness)))
     return Span(low, high, min(step, span.largest_step, (high - low) / _FEWEST_NODES), span.largest_step)

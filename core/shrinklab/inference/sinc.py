@@ -24,8 +24,9 @@ def step(distance: Floats) -> Floats:
     return share
 
 
-_OFFSETS = np.arange(-_REACH, _REACH + 1)
-_BELOW = step(_FRACTIONS - _OFFSETS[:, None])
+_WINDOW = np.arange(2 * _REACH + 1)
+# For each node of a window: its share below each fraction past the middle node, less what a running total counts.
+_BELOW = step(_FRACTIONS - (_WINDOW - _REACH)[:, None]) - (_WINDOW <= _REACH)[:, None]
 
 
 def quantiles(weights: Floats, levels: Floats) -> Floats:
@@ -33,11 +34,11 @@ def quantiles(weights: Floats, levels: Floats) -> Floats:
     rows, count = np.arange(len(weights))[:, None], weights.shape[1]
     padded = np.zeros((len(weights), count + 2 * _REACH))
     padded[:, _REACH:-_REACH] = weights
-    cumulative = padded.cumsum(axis=1)
-    node = (cumulative[:, None, _REACH:-_REACH] >= levels[:, None]).argmax(axis=2)
-    windows = padded.ravel()[(padded.shape[1] * rows + node).reshape(-1, 1) + (_OFFSETS + _REACH)]
+    cumulative = weights.cumsum(axis=1)
+    node = (cumulative[:, None] >= levels[:, None]).argmax(axis=2)
+    windows = padded.take((padded.shape[1] * rows + node).reshape(-1, 1) + _WINDOW)
     # The mass below each fraction, less the level.
-    excess = windows @ _BELOW + (cumulative[rows, node] - padded[rows, node] - levels).reshape(-1, 1)
+    excess = windows @ _BELOW + (cumulative[rows, node] - levels).reshape(-1, 1)
     each, after = np.arange(len(excess)), np.maximum((excess >= 0).argmax(axis=1), 1)
     low, high = excess[each, after - 1], excess[each, after]
     fraction = _FRACTIONS[after - 1] - low / np.maximum(high - low, 1e-300) * (_FRACTIONS[1] - _FRACTIONS[0])

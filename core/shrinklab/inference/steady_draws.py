@@ -15,19 +15,17 @@ _MOST_SUMMED = 40
 def log_gammas(shapes: Floats, random: np.random.Generator) -> Floats:
     """The logs of gamma draws with rate 1, by the method of Marsaglia and Tsang (2000).
 
-    Every element gets new random numbers in every round, so one rejection does not disturb the others.
+    A draw that the method rejects comes from the slower inverse CDF, so that it does not disturb the others.
     """
-    (own,), flat = random.spawn(1), shapes.ravel()
+    score, (power, allowance, level) = random.standard_normal(shapes.shape), random.random((3, *shapes.shape))
     # The method needs a shape of at least 1. So it draws at shape + 1, and a power of a uniform takes that back.
-    logs, waiting = -own.standard_exponential(flat.size) / flat, np.arange(flat.size)
-    while waiting.size:
-        score, allowance = own.standard_normal(flat.size)[waiting], own.standard_exponential(flat.size)[waiting]
-        centre = flat[waiting] + 2 / 3
-        log_ratio = 3 * np.log1p(np.maximum(score / np.sqrt(9 * centre), -1 + 1e-15))
-        accepted = centre * (np.expm1(log_ratio) - log_ratio) - score**2 / 2 < allowance
-        logs[waiting[accepted]] += (np.log(centre) + log_ratio)[accepted]
-        waiting = waiting[~accepted]
-    return logs.reshape(shapes.shape)
+    centre = shapes + 2 / 3
+    log_ratio = 3 * np.log1p(np.maximum(score / np.sqrt(9 * centre), -1 + 1e-15))
+    rejected = centre * (np.expm1(log_ratio) - log_ratio) - score**2 / 2 > -np.log1p(-allowance)
+    logs: Floats = np.log(centre) + log_ratio
+    logs[rejected] = np.log(special.gammainccinv(shapes[rejected] + 1, level[rejected]))
+    logs += np.log1p(-power) / shapes
+    return logs
 
 
 def counts(mean: Floats, scores: Floats, chance: Real = 0.0) -> Floats:

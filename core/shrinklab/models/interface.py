@@ -197,8 +197,10 @@ class Model(Hierarchy):
         return replace(self, data=self.data.take(np.zeros(2, dtype=int)), power=0)
 
     def distinct(self, units: Ints) -> tuple[Ints, Ints]:
-        _, first, twins = np.unique(self._row_ranks[units], return_index=True, return_inverse=True)
-        return units[first], twins
+        ranks, examples = self._row_ranks[units], np.full(len(self.data), -1)
+        examples[ranks] = units
+        present = examples >= 0
+        return examples[present], present.cumsum()[ranks] - 1
 
     @cached_property
     def _row_ranks(self) -> Ints:

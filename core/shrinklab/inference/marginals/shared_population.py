@@ -198,5 +198,5 @@ class _Masses(Tabulated):
     def quantile(self, probabilities: Floats) -> Floats:
         if len(probabilities) > 8 or np.abs(probabilities - 0.5).max(initial=0) > 0.5 - _CENTRAL:
             return super().quantile(probabilities)
-        nodes = sinc.quantiles(self._mass, probabilities)
-        return self._link.apply(self._axis.value(np.interp(nodes, np.arange(len(self._positions)), self._positions)))
+        (first, second), nodes = self._positions[:2], sinc.quantiles(self._mass, probabilities)
+        return self._link.apply(self._axis.value(first + (second - first) * nodes))

@@ -23,7 +23,7 @@ class CdfTable:
     @classmethod
     def of(cls, values: Floats, below: Floats) -> "CdfTable":
         """From the probability below each value."""
-        probits = np.clip(special.ndtri(np.clip(below, 0, 1)), -LARGEST_PROBIT, LARGEST_PROBIT)
+        probits = special.ndtri(below.clip(0, 1)).clip(-LARGEST_PROBIT, LARGEST_PROBIT)
         return cls(values, np.maximum.accumulate(probits))
 
     def probit(self, values: Floats) -> Floats:
