@@ -87,6 +87,26 @@ def test_the_limits_in_which_it_is_the_usual_model(data, priors, usual):
     assert found.log_evidence == pytest.approx(expected.log_evidence, abs=1e-3, nan_ok=True)
 
 
+@pytest.mark.parametrize(
+    ("group", "priors"),
+    [
+        # The variance of b comes from rare small spreads, at which mu's posterior is a spike.
+        (([6], [1], [0.02]), separate(sl.HalfNormal(scale=1), sl.Normal(mean=8, sd=100), sl.HalfCauchy(scale=100))),
+        # The prior holds sigma far from anything that the data suggest.
+        (([4], [0], [1]), separate(sl.LogNormal(log_mean=-5, log_sd=0.05), WEAK, sl.HalfNormal(scale=100))),
+        # Theta's variance is finite, although those of sigma and the spread are not.
+        (([3], [1], [0.5]), separate(FLAT, sl.Normal(mean=10, sd=100), sl.GammaOnPrecision(shape=0.15, rate=2))),
+        (([1], [0.03], [0]), separate(sl.HalfNormal(scale=0.003), sl.Normal(mean=1, sd=10), sl.Fixed(sd=0))),
+    ],
+)
+def test_a_lone_group_is_as_with_a_shared_sigma(group, priors):
+    found, expected = (fit_priors(sl.Groups(*group), replace(priors, sigmas=each)) for each in ("separate", "shared"))
+    for name in ("b", "theta", "sigma"):
+        ours, theirs = found.describe(name)[0, :5], expected.describe(name)[0, :5]
+        width = theirs[1] if np.isfinite(theirs[1]) else (theirs[4] - theirs[2]) / 4
+        assert ours == pytest.approx(theirs, abs=0.003 * width + 1e-12), name
+
+
 @pytest.mark.parametrize("factor", [1e-9, 1e9])
 def test_units_and_order_do_not_matter(factor):
     def summary(make, columns, order, unit, **priors):

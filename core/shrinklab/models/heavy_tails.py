@@ -169,7 +169,8 @@ class HeavyTailsModel(LocalScalesModel, StudiesModel):
 
     def local_scales(self, priors: Priors) -> LocalScales:
         mean_sd = float(np.max(priors.mean.sd)) if isinstance(priors.mean, Normal) else math.inf
-        return self._scales(single(_df(priors)), mean_sd, self.pull(priors))
+        stretches: LocalScales = self._scales(single(_df(priors)), mean_sd, self.pull(priors))
+        return stretches
 
     def _lay_out(self, *settings: Any) -> LocalScales:
         return _Stretches(self.estimate, self.data.se / math.sqrt(self.power), *settings)

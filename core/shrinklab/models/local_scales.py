@@ -17,6 +17,7 @@ from shrinklab.inference.local_scales.rules import LocalScales
 from shrinklab.inference.marginals.tabulated import Identity
 from shrinklab.inference.pairs import IndependentPair
 from shrinklab.inference.posterior import Posterior
+from shrinklab.inference.quadrature import DEPTH
 from shrinklab.inference.quantities import ModelQuantity, Monotone, Shrinkage, Sum
 from shrinklab.inference.tails import Tails
 from shrinklab.models.interface import DIFFERENCE, NEW, THETA, Model
@@ -61,7 +62,7 @@ class LocalScalesModel(NormalModel):
         """The local scales, from just those parts of the priors that shape them."""
 
     @cached_property
-    def _scales(self) -> Callable[..., LocalScales]:
+    def _scales(self) -> Callable[..., Any]:
         """`_lay_out` is slow, and most changes of prior leave its settings as they are."""
         return lru_cache(maxsize=8)(self._lay_out)
 
@@ -183,7 +184,9 @@ class LocalScalesModel(NormalModel):
         heights = log_prior + log_likelihood
         heights = (heights - heights.max(axis=1, keepdims=True)).max(axis=0)
         # Mu's posterior is narrowest at the smallest spread that matters, and its grid is finest there.
-        narrowest = int((heights > -7).argmax())
+        # Where b is nearly always tiny, its variance comes from rare small spreads, so those matter too.
+        for_b = heights - 2 * np.logaddexp(0, 2 * (log_spread - math.log(noise.min())))
+        narrowest = int(((heights > -7) | ((for_b > for_b.max() - 7) & (heights > -DEPTH))).argmax())
         far = np.max(np.abs(centre - centre[narrowest]) + 7 * sd, where=heights > -20, initial=0)
         extent = max(float(far), float(np.abs(self.estimate - centre[narrowest]).max()))
         if focus := _focus(positions, heights):

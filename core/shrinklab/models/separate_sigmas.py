@@ -4,7 +4,7 @@ Every sigma has the same prior, independently of the others. It is its group's l
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from shrinklab.inference.axes import Axis, KnownAxis, LogSdAxis
 from shrinklab.inference.density import Density
 from shrinklab.inference.local_scales.quantities import LocalScale
 from shrinklab.inference.local_scales.rules import FEWEST_POINTS, LocalScales, Rule, depth_for, step_for
+from shrinklab.inference.quadrature import DEPTH
 from shrinklab.inference.quantities import ModelQuantity, sd_power
 from shrinklab.inference.sampling.conditionals import LogSdConditional
 from shrinklab.inference.sampling.sd_updates import SdOfSample
@@ -34,6 +35,8 @@ from shrinklab.support.errors import InputError
 from shrinklab.support.text import lines
 
 _MOST_POINTS = 20_000
+# In e-folds: how far a lone group's sigma is followed if its variance is infinite.
+_LONE_REACH = 60
 _SIDES = np.array([-1.0, 1.0])[:, None, None]
 
 
@@ -54,15 +57,28 @@ class _Sigmas(LocalScales):
             most_squares = np.logaddexp(self._log_half_squares, np.log(n / 2) + 2 * np.log(self.reach(pull)))
         self._low, self._high, self._counts = np.zeros(len(n)), np.zeros(len(n)), np.ones(len(n), dtype=int)
         self._knees = np.outer([-np.inf, np.inf], np.ones(len(n)))
-        if not isinstance(prior, Fixed):
-            self._lay_out(np.array([self._log_half_squares, most_squares]), math.log(size))
+        # A guess at each sigma: from the group's variance, with one more observation's worth from all the groups.
+        shared = data.within_squares / max(1, data.n.sum() - len(data)) or size**2
+        log_sigma = np.log(((data.n - 1) * data.sd**2 + shared) / data.n) / 2
+        if isinstance(prior, Fixed):
+            self.rough_noise: Floats = prior.sd / np.sqrt(n)
+            return
+        mode = prior.log_sd_at(self._lay_out(np.array([self._log_half_squares, most_squares]), math.log(size)))
+        # The prior may rule that guess out. One that is too small does less harm, since it only makes a finer grid.
+        both = np.array([log_sigma, mode])
+        guessed, highest = prior.log_density(both) + _log_likelihood(both, self._df, self._log_half_squares)
+        stands = guessed > highest - np.where(log_sigma > mode, 3, DEPTH)
+        self.rough_noise = np.exp(np.where(stands, log_sigma, mode) - self._log_root_n)
 
     def _log_density(self, positions: Floats, df: Floats, log_half_squares: Floats) -> Floats:
         log_sigma, log_prior = self._prior.place(positions)
         return log_prior + _log_likelihood(log_sigma, df, log_half_squares)
 
-    def _lay_out(self, log_half_squares: Floats, log_size: float) -> None:
-        """Finds the ends of two posteriors for each group: the lowest that mu can make it, and the highest."""
+    def _lay_out(self, log_half_squares: Floats, log_size: float) -> Floats:
+        """Finds the ends of two posteriors for each group: the lowest that mu can make it, and the highest.
+
+        Returns the position of the lower one's mode.
+        """
         prior, units, varies = self._prior, len(self._df), np.isfinite(log_half_squares[0])
         high_tail, low_tail = single(prior.high_tail) + self._df + 1, single(prior.low_tail) - self._df
         # The higher one is multiplied by sigma or its square, where those have a mean, so that the grid serves them.
@@ -89,13 +105,15 @@ class _Sigmas(LocalScales):
         below = np.where(varies, -np.inf, np.minimum(mode[0], log_size) - 3 - 3 / np.maximum(low_tail, 1))
         above = np.maximum(mode[1], log_half_squares[1] / 2) + 3 + 3 / np.maximum(high_tail, 0.5)
         # A lone group's theta has a variance that can be barely finite, and then comes from huge sigmas and spreads.
-        above += LOG_HUGE * (units == 1) * (high_tail < 3.5)
+        if units == 1 and high_tail < 3.5:
+            above, high = above + LOG_HUGE, np.maximum(high, above + _LONE_REACH * (high_tail <= 2))
         self._knees = np.array([np.where(low < below, below, -np.inf), np.where(high > above, above, np.inf)])
         self._low = np.maximum(low, below) - np.log1p(np.maximum(below - low, 0))
         self._high = np.minimum(high, above) + np.log1p(np.maximum(high - above, 0))
         self._counts = np.maximum(np.ceil((self._high - self._low) / step).astype(int) + 1, FEWEST_POINTS)
         if self._counts.max() > _MOST_POINTS:
             raise InputError("These groups are too large for separate sigmas. Give their means as Studies instead.")
+        return np.asarray(mode[0])
 
     def counts(self, units: Ints, log_spread: Floats) -> Ints:
         return self._counts[units]
@@ -176,9 +194,14 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
         return self.data.mean
 
     def local_scales(self, priors: Priors) -> LocalScales:
+        return self._sigmas(priors, single)
+
+    def _sigmas(self, priors: Priors, choose: Callable[[Floats], float]) -> _Sigmas:
+        """`choose` picks one value of each parameter that spans a batch."""
         arrays = {name: value for name, value in vars(_within(priors)).items() if isinstance(value, np.ndarray)}
-        within = _within(priors).with_values(**{name: single(value) for name, value in arrays.items()})
-        return self._scales(within, self.pull(priors))
+        within = _within(priors).with_values(**{name: choose(value) for name, value in arrays.items()})
+        sigmas: _Sigmas = self._scales(within, self.pull(priors))
+        return sigmas
 
     def _lay_out(self, *settings: Any) -> LocalScales:
         return _Sigmas(self.data, self.power, self.scale.size, *settings)
@@ -188,13 +211,7 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
         return own
 
     def rough_noise(self, priors: Priors) -> Floats:
-        data, prior, n = self.data, _within(priors), self.power * self.data.n
-        if isinstance(prior, Fixed):
-            return np.sqrt(float(np.median(prior.sd)) ** 2 / n)
-        # Each group's variance, with one more observation's worth from all the groups.
-        shared = data.within_squares / max(1, data.n.sum() - len(data)) or self.scale.size**2
-        noise: Floats = np.sqrt(((data.n - 1) * data.sd**2 + shared) / data.n / n)
-        return noise
+        return self._sigmas(priors, lambda values: float(np.median(values))).rough_noise
 
     def rough_df(self, priors: Priors, shrinkage: Floats) -> Real:
         df: Floats = (self.data.n + 1) / np.maximum(shrinkage, 1e-3) ** 2

@@ -213,7 +213,11 @@ class LocalScale(_OfLocalScale):
 def _finer_to_the_ends(logs: Floats) -> Floats:
     """A cubic spline, since `finer_logs` expects more nodes beyond the ends, and floors what is far below the peak."""
     places = np.arange(logs.shape[1], dtype=float)
-    return interpolate.CubicSpline(places, logs, axis=1)(finer_positions(places, _FINER))
+    finer = interpolate.CubicSpline(places, logs, axis=1)(finer_positions(places, _FINER))
+    # Beside a cliff the spline rings, and could rise far above its nodes.
+    ceiling = np.maximum(logs[:, 1:], logs[:, :-1]).repeat(_FINER, axis=1) + 1
+    np.minimum(finer[:, 1:], ceiling, out=finer[:, 1:])
+    return finer
 
 
 def _log_total(logs: Floats, axis: int | tuple[int, int]) -> Floats:
