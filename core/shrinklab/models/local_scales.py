@@ -11,7 +11,8 @@ import numpy as np
 
 from shrinklab.inference.axes import Axis, Focus, LogSdAxis, UnboundedAxis, sd_axis
 from shrinklab.inference.density import Density
-from shrinklab.inference.local_scales.conditional import Centring, LocalConditional
+from shrinklab.inference.local_scales.conditional import LocalConditional
+from shrinklab.inference.local_scales.points import Centring
 from shrinklab.inference.local_scales.quantities import LocalEffect, LocalShrinkage
 from shrinklab.inference.local_scales.rules import LocalScales
 from shrinklab.inference.marginals.tabulated import Identity
@@ -189,7 +190,7 @@ class LocalScalesModel(NormalModel):
         narrowest = int(((heights > -7) | ((for_b > for_b.max() - 7) & (heights > -DEPTH))).argmax())
         far = np.max(np.abs(centre - centre[narrowest]) + 7 * sd, where=heights > -20, initial=0)
         extent = max(float(far), float(np.abs(self.estimate - centre[narrowest]).max()))
-        if focus := _focus(positions, heights):
+        if focus := _focus(spread_axis, positions, heights):
             # The rough fit errs a little for each unit, so it is given a wide margin.
             spread_axis = sd_axis(priors.spread, marks, tails.large_spread, focus=focus)
             assert isinstance(spread_axis, LogSdAxis)
@@ -223,12 +224,14 @@ class LocalScalesModel(NormalModel):
         return origin + size * centre[:, 0], size / np.sqrt(precision), -deviance / 2
 
 
-def _focus(positions: Floats, heights: Floats) -> Focus | None:
+def _focus(axis: Axis, positions: Floats, heights: Floats) -> Focus | None:
     """Where the log density bends most, if many units or a cliff in the prior make it sharp. Low places count less."""
-    if len(heights) < 3:
+    if not isinstance(axis, LogSdAxis):
         return None
     bends = -np.diff(heights, 2) / (positions[1] - positions[0]) ** 2
-    sharpness = bends * np.maximum(1 + heights[1:-1] / 16, 0)
+    # In the tails it is the axis's own stretch that bends it.
+    is_even = (positions > axis.low + 1.5) & (positions < axis.high - 1.5)
+    sharpness = bends * (is_even * np.maximum(1 + heights / 16, 0))[1:-1]
     most = int(sharpness.argmax())
     return Focus(float(positions[most + 1]), math.sqrt(4 / sharpness[most])) if sharpness[most] > 6 else None
 

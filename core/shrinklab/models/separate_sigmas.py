@@ -57,18 +57,24 @@ class _Sigmas(LocalScales):
             most_squares = np.logaddexp(self._log_half_squares, np.log(n / 2) + 2 * np.log(self.reach(pull)))
         self._low, self._high, self._counts = np.zeros(len(n)), np.zeros(len(n)), np.ones(len(n), dtype=int)
         self._knees = np.outer([-np.inf, np.inf], np.ones(len(n)))
-        # A guess at each sigma: from the group's variance, with one more observation's worth from all the groups.
-        shared = data.within_squares / max(1, data.n.sum() - len(data)) or size**2
-        log_sigma = np.log(((data.n - 1) * data.sd**2 + shared) / data.n) / 2
         if isinstance(prior, Fixed):
             self.rough_noise: Floats = prior.sd / np.sqrt(n)
-            return
-        mode = prior.log_sd_at(self._lay_out(np.array([self._log_half_squares, most_squares]), math.log(size)))
-        # The prior may rule that guess out. One that is too small does less harm, since it only makes a finer grid.
-        both = np.array([log_sigma, mode])
-        guessed, highest = prior.log_density(both) + _log_likelihood(both, self._df, self._log_half_squares)
-        stands = guessed > highest - np.where(log_sigma > mode, 3, DEPTH)
-        self.rough_noise = np.exp(np.where(stands, log_sigma, mode) - self._log_root_n)
+        else:
+            mode = self._lay_out(np.array([self._log_half_squares, most_squares]), math.log(size))
+            self.rough_noise = np.exp(self._guess(data, size, prior.log_sd_at(mode)) - self._log_root_n)
+
+    def _guess(self, data: Groups, size: float, mode: Floats) -> Floats:
+        """At each log(sigma), for laying out the grid. `mode` is the likeliest value, given the group alone."""
+        if len(data) == 1 and data.sd[0] == 0 and self._prior.proper:
+            # With no scatter and no other group, mu's posterior has a cusp as narrow as sigma can be.
+            return np.asarray(np.minimum(mode, self._prior.log_quantile(np.array([0.01]))))
+        # Each group's variance, with one more observation's worth from all the groups.
+        shared = data.within_squares / max(1, data.n.sum() - len(data)) or size**2
+        guess = np.log(((data.n - 1) * data.sd**2 + shared) / data.n) / 2
+        # The prior may rule that out. A guess that is too small does less harm, since it only makes a finer grid.
+        both = np.array([guess, mode])
+        guessed, highest = self._prior.log_density(both) + _log_likelihood(both, self._df, self._log_half_squares)
+        return np.where(guessed > highest - np.where(guess > mode, 3, DEPTH), guess, mode)
 
     def _log_density(self, positions: Floats, df: Floats, log_half_squares: Floats) -> Floats:
         log_sigma, log_prior = self._prior.place(positions)

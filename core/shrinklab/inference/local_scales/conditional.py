@@ -1,124 +1,18 @@
-"""A model with local scales at given values of log(spread) and mu.
-
-Work is done along lines of nodes that share one spread, because the variances are the same all along such a line.
-Arrays have the axes (units, points of the rule, lines, values of mu), or the first three of those.
-"""
+"""A model with local scales at given values of log(spread) and mu."""
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from shrinklab.inference.conditional import Conditional, Factors
 from shrinklab.inference.local_scales.blends import BlendDifference, Blends
+from shrinklab.inference.local_scales.points import FLOOR, Centring, Points, log_add, steps
 from shrinklab.inference.local_scales.rules import LocalScales
-from shrinklab.priors.base import LOG_SQRT_2PI
-from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, Real, blocks, exp_or_inf, log_sum_exp
+from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, blocks, exp_or_inf, log_sum_exp
 
-_CELLS_AT_ONCE = 150_000
-# Negligible even when multiplied by the largest variance, and short of where exp slows down to underflow.
-_FLOOR = -2 * LOG_HUGE - 100
-# Single precision takes half the time. Down to this depth, it gives a log likelihood to 3e-5 or better.
-_SINGLE_DEPTH, _SINGLE_FLOOR, _SINGLE_LARGEST = 300, -70, 1e15
-# Heights that start no lower than this, in logs, stay well clear of either floor.
-_UNSHIFTED_DEPTH = 50
-
-
-class Centring(NamedTuple):
-    """Where the data lie, and how widely."""
-
-    centre: float
-    size: float
-    # Under a flat prior mu roams as far as the spread is large, which can be further than any grid could follow.
-    # Past this log(spread), mu's distance from `centre` is stretched along with the spread, so the grid need not.
-    log_cap: float = math.inf
-
-    def log_excess(self, log_spread: Floats) -> Floats:
-        excess: Floats = np.maximum(log_spread - self.log_cap, 0)
-        return excess
-
-
-class Points:
-    """Some units at every point of their rules, along some of the lines of `given`."""
-
-    def __init__(self, given: "LocalConditional", units: Ints, count: int, finer: int, lines: slice) -> None:
-        scales, centring, log_spread = given.scales, given.centring, given.spreads[lines]
-        mu, self.estimate = given.mus[lines] if len(given.mus) > 1 else given.mus, scales.estimate[units, None, None]
-        self.positions, self.rule = scales.rule(units, count, finer)
-        self._log_within = 2 * self.rule.log_noise[..., None]
-        self._log_between = 2 * (log_spread + self.rule.log_stretch[..., None])
-        self._log_total = _log_add(self._log_within, self._log_between)
-        # Each unit's constant factor is kept apart, so that what varies stays near 1.
-        highest = self.rule.log_density.max(axis=1, keepdims=True)
-        self._log_factor = highest + np.log(_steps(self.positions) / centring.size) - LOG_SQRT_2PI
-        log_precision = 2 * (centring.log_excess(log_spread) + math.log(centring.size)) - self._log_total
-        self._log_peak = (self.rule.log_density - highest)[..., None] + log_precision / 2
-        self._precision = np.exp(log_precision.clip(_FLOOR, LOG_HUGE))
-        self._misfit = ((self.estimate - mu) / centring.size) ** 2 / -2
-
-    @cached_property
-    def shrinkage(self) -> Floats:
-        return np.exp(self._log_within - self._log_total)
-
-    @cached_property
-    def kept(self) -> Floats:
-        """1 - b, with its own digits."""
-        return np.exp(self._log_between - self._log_total)
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Of theta, given mu."""
-        return np.exp(np.minimum(self._log_within + self._log_between - self._log_total, 2 * LOG_HUGE))
-
-    def log_joint(self, dtype: type[np.floating[Any]] = np.float64) -> Floats:
-        """Of each point and the unit's data, up to a constant for each unit."""
-        if self._misfit.shape[1] > 1:
-            logs: Floats = self._log_peak[..., None] + self._precision[..., None] * self._misfit[:, None]
-            return logs
-        # As a matrix product, this takes a third of the time.
-        factors = np.stack([self._log_peak, self._precision], axis=1, dtype=dtype).reshape(len(self._misfit), 2, -1)
-        terms = np.concatenate([np.ones_like(self._misfit), self._misfit], axis=1, dtype=dtype)
-        return np.reshape(factors.swapaxes(1, 2) @ terms, (*self._precision.shape, -1))
-
-    def _heights(self, *, single: bool) -> tuple[Floats, Floats, Real]:
-        """`log_joint` as heights, their total at each node, and the log of what they were divided by to fit a float.
-
-        `single` allows single precision, where that is ample.
-        """
-        misfit = self._misfit.min(axis=2)[:, None]
-        # In logs, each node's highest point is within this distance of 0.
-        depth = max(-(self._log_peak + self._precision * misfit).max(axis=1).min(), self._log_peak.max())
-        if single := single and depth < _SINGLE_DEPTH:
-            single = max(self._precision.max(), -misfit.min(), -self._log_peak.min()) < _SINGLE_LARGEST
-        logs = self.log_joint(np.float32 if single else np.float64)
-        peak: Real = 0.0
-        if depth > _UNSHIFTED_DEPTH:
-            logs -= (peak := logs.max(axis=1, keepdims=True))
-        np.exp(logs.clip(_SINGLE_FLOOR if single else _FLOOR, np.inf, out=logs), out=logs)
-        totals = np.ones(logs.shape[1], logs.dtype) @ logs.reshape(*logs.shape[:2], -1)
-        return logs, totals.reshape(len(logs), 1, *logs.shape[2:]), peak
-
-    def log_likelihood(self) -> Floats:
-        """Of all these units, at each node."""
-        _, totals, peak = self._heights(single=True)
-        total: Floats = (np.log(totals) + peak).sum(axis=(0, 1), dtype=float)
-        return total + len(totals) * float(self._log_factor.mean())
-
-    def shares(self, weights: Real = 1.0) -> Floats:
-        """Each point's probability given its node, times the node's weight."""
-        heights, totals, _ = self._heights(single=False)
-        shares: Floats = np.multiply(heights, weights / totals, out=heights)
-        return shares
-
-    def masses(self, weights: Floats) -> Floats:
-        """`shares`, summed along each line. The lightest are not exact."""
-        heights, totals, _ = self._heights(single=True)
-        factors = (weights.astype(totals.dtype) / totals).swapaxes(1, 2)
-        masses: Floats = (factors @ heights.transpose(0, 2, 3, 1))[:, :, 0].swapaxes(1, 2)
-        return masses
+_CELLS_AT_ONCE = 300_000
 
 
 class LocalConditional(Conditional):
@@ -126,23 +20,22 @@ class LocalConditional(Conditional):
         self.scales, self.centring, self.log_spread, self.second = scales, centring, log_spread, mu
         self._shape = np.broadcast_shapes(log_spread.shape, mu.shape)
         self.ndim = len(self._shape)
-        # Nodes come as a grid, with one row of `mus` for all the lines, or else each is a line of its own.
+        # Nodes come as a grid, with one row of mu for all the lines, or else each is a line of its own.
         if log_spread.shape[-1] == 1 and mu.size == mu.shape[-1]:
-            self.spreads, self.mus = log_spread.ravel(), mu.reshape(1, -1)
+            self._spreads, self._mus = log_spread.ravel(), mu.reshape(1, -1)
         else:
-            self.spreads = np.broadcast_to(log_spread, self._shape).ravel()
-            self.mus = np.broadcast_to(mu, self._shape).reshape(-1, 1)
+            self._spreads = np.broadcast_to(log_spread, self._shape).ravel()
+            self._mus = np.broadcast_to(mu, self._shape).reshape(-1, 1)
 
-    def points(self, units: Ints, finer: int = 1) -> Points:
-        count = int(self.scales.counts(units, self.spreads).max())
-        return Points(self, units, count, finer, slice(None))
+    def points(self, units: Ints, finer: int = 1, count: int = 0, lines: slice = slice(None)) -> Points:
+        """With `count` points, or as many as the units need, and then each step cut into `finer` parts."""
+        rule = self.scales.rule(units, count or int(self.scales.counts(units, self._spreads).max()), finer)
+        mu = self._mus[lines] if len(self._mus) > 1 else self._mus
+        return Points(self.scales.estimate[units], rule, self.centring, self._spreads[lines], mu)
 
     def batches(self, units: Ints, whole_lines: bool = True, finer: int = 1) -> Iterator[tuple[Ints, slice, Points]]:
         """Places in `units`, some lines and their points, in pieces that stay in the processor's cache."""
-        counts, (lines, length) = (
-            self.scales.counts(units, self.spreads),
-            (len(self.spreads), finer * self.mus.shape[1]),
-        )
+        counts, lines, length = self.scales.counts(units, self._spreads), len(self._spreads), finer * self._mus.shape[1]
         # The number of nodes is rounded, so that similar grids get the same batches, whose rules are kept.
         order, start, nodes = np.argsort(counts, kind="stable"), 0, 2 ** int(math.log2(lines * length) + 0.2)
         while start < len(units):
@@ -150,24 +43,22 @@ class LocalConditional(Conditional):
             following = counts[order[start : start + 1 + _CELLS_AT_ONCE // nodes]]
             padded = following * np.arange(1, len(following) + 1) * nodes
             size = max(1, int(np.sum((padded < _CELLS_AT_ONCE) & (following < 2 * following[0]))))
-            places, start = order[start : start + size], start + size
-            count = int(counts[places[-1]])
-            cells = len(places) * count * length
-            for part in [slice(None)] if whole_lines else blocks(lines, cells):
-                yield places, part, Points(self, units[places], count, finer, part)
+            places, count, start = order[start : start + size], int(following[size - 1]), start + size
+            for part in [slice(None)] if whole_lines else blocks(lines, size * count * length):
+                yield places, part, self.points(units[places], finer, count, part)
 
     def log_likelihood(self) -> Floats:
         units = np.arange(len(self.scales.estimate))
-        total = np.zeros((len(self.spreads), self.mus.shape[1]))
+        total = np.zeros((len(self._spreads), self._mus.shape[1]))
         for _, lines, points in self.batches(units, whole_lines=False):
             total[lines] += points.log_likelihood()
         # Each unit's density was stretched along with mu, but mu's own stretch counts only once.
-        total -= (len(units) - 1) * self.centring.log_excess(self.spreads)[:, None]
+        total -= (len(units) - 1) * self.centring.log_excess(self._spreads)[:, None]
         return total.reshape(self._shape)
 
     def _at_nodes(self, values: Floats) -> Floats:
-        """From the order of axes used here to that of `Blends`."""
-        values = np.broadcast_to(values, (*values.shape[:3], self.mus.shape[1]))
+        """From the order of axes in `Points` to that of `Blends`."""
+        values = np.broadcast_to(values, (*values.shape[:3], self._mus.shape[1]))
         return np.moveaxis(values, 1, 3).reshape(len(values), *self._shape, -1)
 
     def average(self, points: Points, values: Floats) -> Floats:
@@ -182,7 +73,7 @@ class LocalConditional(Conditional):
             variances = np.exp(2 * np.minimum(self.log_spread[..., None] + log_stretch, LOG_HUGE))
             return Blends(*np.broadcast_arrays(shares, mu, variances))
         points = self.points(units)
-        departures = points.kept[..., None] * (points.estimate - self.mus)[:, None]
+        departures = points.kept[..., None] * (points.estimate - self._mus)[:, None]
         shares, means, variances = map(self._at_nodes, (points.shares(), departures, points.variance[..., None]))
         if name == "theta":
             return Blends(shares, mu + means, variances)
@@ -238,24 +129,11 @@ class LocalConditional(Conditional):
         even = self.scales.positions(unit, int(self.scales.counts(unit, self.log_spread)[0]))
         drawn = np.empty(len(levels))
         for part in blocks(len(levels), 10 * even.size):
-            positions = even.T + _steps(even) * (shifts[part] - 0.5)
+            positions = even.T + steps(even) * (shifts[part] - 0.5)
             rule = self.scales.at(unit, positions)
-            log_total = _log_add(2 * rule.log_noise, 2 * (self.log_spread[part] + rule.log_stretch))
+            log_total = log_add(2 * rule.log_noise, 2 * (self.log_spread[part] + rule.log_stretch))
             misfit = np.exp(np.minimum(2 * np.log(np.abs(distances[part]) + 1e-300) - log_total, LOG_HUGE))
             logs = rule.log_density - (log_total + misfit) / 2
-            totals = np.exp(np.maximum(logs - logs.max(axis=0), _FLOOR)).cumsum(axis=0)
+            totals = np.exp(np.maximum(logs - logs.max(axis=0), FLOOR)).cumsum(axis=0)
             drawn[part] = np.take_along_axis(positions, (totals < levels[part] * totals[-1]).sum(axis=0)[None], 0)[0]
         return drawn
-
-
-def _steps(positions: Floats) -> Floats:
-    """A known scale has one point, which counts in full."""
-    return positions[:, 1:2] - positions[:, :1] if positions.shape[1] > 1 else np.ones((1, 1))
-
-
-def _log_add(first: Floats, second: Floats) -> Floats:
-    """`np.logaddexp`, in a form that is several times faster on large arrays."""
-    if max(-first.min(), first.max(), second.max()) < 2 * LOG_HUGE:
-        return np.asarray(np.log(np.exp(first) + np.exp(second)))
-    total: Floats = np.maximum(first, second) + np.log(1 + np.exp(-np.abs(first - second).clip(0, 50)))
-    return total

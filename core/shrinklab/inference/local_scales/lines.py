@@ -49,9 +49,10 @@ class Along:
         self.narrowest = 1.4 * self.gaps[weights > _NEGLIGIBLE].min()
         self._powers = np.vander(self.x, 5, increasing=True).T
 
-    def moments(self, weights: Floats) -> Floats:
-        """The weighted sums of x to the powers 0 to 4, along a new first axis."""
-        return np.reshape(self._powers @ weights.reshape(-1, len(self.x)).T, (5, *weights.shape[:-1]))
+    def lines(self, row: Ints, intercept: Floats, slope: Floats, variance: Floats, weights: Floats) -> "Lines":
+        """From arrays of one shape. `weights` has one more axis, for the values of mu."""
+        moments = self._powers @ weights.reshape(-1, len(self.x)).T
+        return Lines(row.ravel(), intercept.ravel(), slope.ravel(), variance.ravel(), moments)
 
 
 class Lines(NamedTuple):
@@ -62,15 +63,8 @@ class Lines(NamedTuple):
     intercept: Floats
     slope: Floats
     variance: Floats
-    # Shape (5, lines), from `Along.moments`.
+    # Shape (5, lines): the weighted sums of x to the powers 0 to 4.
     moments: Floats
-
-    @classmethod
-    def flattened(cls, row: Ints, intercept: Floats, slope: Floats, variance: Floats, moments: Floats) -> "Lines":
-        """From arrays with a first axis for the rows, and any others after it."""
-        return cls(
-            row.repeat(slope[0].size), intercept.ravel(), slope.ravel(), variance.ravel(), moments.reshape(5, -1)
-        )
 
     def take(self, chosen: Ints) -> "Lines":
         arrays: list[Any] = [each.take(chosen, axis=-1) for each in self]
@@ -87,14 +81,14 @@ class LineMixture:
         self._merged: list[tuple[Lines, Floats]] = []
 
     def add(self, lines: Lines, weights: Floats) -> None:
-        """`weights` has the shape (lines, values of mu)."""
+        """`weights` are those from which `Along.lines` made them."""
         chosen = np.flatnonzero(lines.moments[0] > LIGHTEST)
         lines = lines.take(chosen)
-        if len(chosen) < _FEW_NORMALS * (np.ptp(lines.row) + 1):
+        if 0 < len(chosen) < _FEW_NORMALS * (np.ptp(lines.row) + 1):
             others = self._take_normals(lines)
             lines, chosen = lines.take(others), chosen[others]
         if len(chosen):
-            self._merged.append(_merged(lines, weights, chosen, self._along))
+            self._merged.append(_merged(lines, weights.reshape(-1, weights.shape[-1]), chosen, self._along))
 
     def _take_normals(self, lines: Lines) -> Ints:
         """One normal stands for each line to whose width mu adds little. Gives the places of the other lines."""
@@ -164,13 +158,14 @@ def _merged(lines: Lines, weights: Floats, places: Ints, along: Along) -> tuple[
     sums = np.add.reduceat([moved, crossed, shift * moved + tilt * crossed + variance * mass], starts, axis=1)
     members = (np.ones(len(order)), places[order], np.append(starts, len(order)))
     weights = sparse.csr_array(members, (len(starts), len(weights))) @ weights
-    moments = along.moments(weights)
+    firsts = along.lines(row[starts], intercept[starts], slope[starts], variance[starts], weights)
+    moments = firsts.moments
     (mean_x, mean_square_x), (mean_y, mean_xy, mean_square_y) = moments[1:3] / moments[0], sums / moments[0]
     covariance = mean_xy - mean_x * mean_y
     fitted = covariance / np.maximum(mean_square_x - mean_x**2, (along.narrowest / 14) ** 2)
     left = np.maximum(mean_square_y - mean_y**2 - fitted * covariance, 0)
-    through = intercept[starts] + (mean_y - fitted * mean_x)
-    return Lines(row[starts], through, slope[starts] + fitted, left, moments), weights
+    through = firsts.intercept + (mean_y - fitted * mean_x)
+    return Lines(firsts.row, through, firsts.slope + fitted, left, moments), weights
 
 
 def _width_cells(row: Ints, mass: Floats, log_width: Floats) -> Floats:

@@ -13,7 +13,7 @@ from shrinklab.inference.hyperparameter_tables import HyperparameterTables
 from shrinklab.inference.interpolation import cumulative_probits, finer_positions
 from shrinklab.inference.lattice import Lattice
 from shrinklab.inference.local_scales.conditional import LocalConditional
-from shrinklab.inference.local_scales.lines import LIGHTEST, LineMixture, Lines
+from shrinklab.inference.local_scales.lines import LIGHTEST, LineMixture
 from shrinklab.inference.local_scales.sheet import Sheet, local, sheet_for
 from shrinklab.inference.marginals.base import Known, Marginals
 from shrinklab.inference.marginals.tabulated import CdfTable, Power, Tabulated
@@ -59,14 +59,14 @@ def _thetas(sheet: Sheet, units: Ints, lines: LineMixture | None = None) -> tupl
     (mean, variance), along = np.empty((2, len(units))), sheet.along
     for places, _, points in sheet.given.batches(units):
         weights, slope = points.shares(sheet.weights), points.shrinkage * along.breadth
-        mass, first, second, *_ = moments = along.moments(weights)
-        departure = points.kept * (points.estimate - along.centre)
+        departure, row = points.kept * (points.estimate - along.centre), places.repeat(slope[0].size)
+        found = along.lines(row, along.centre + departure, slope, points.variance, weights)
+        mass, first, second = found.moments[:3].reshape(3, *slope.shape)
         mean[places] = (departure * mass + slope * first).sum(axis=(1, 2))
         gap = departure - mean[places, None, None]
         variance[places] = ((gap**2 + points.variance) * mass + slope * (2 * gap * first + slope * second)).sum((1, 2))
         if lines:
-            found = Lines.flattened(places, along.centre + departure, slope, points.variance, moments)
-            lines.add(found, weights.reshape(slope.size, -1))
+            lines.add(found, weights)
     return along.centre + mean, np.sqrt(variance)
 
 
@@ -115,7 +115,7 @@ def _add_pairs(sheet: Sheet, first: _Side, second: _Side, lines: LineMixture) ->
             intercept = these * first.distance - those * second.distance
             variance = first.variance[line, this] + second.variance[line, that]
             weights, slope = one[line, this] * other[line, that], (those - these) * along.breadth
-            lines.add(Lines(np.zeros_like(line), intercept, slope, variance, along.moments(weights)), weights)
+            lines.add(along.lines(np.zeros_like(line), intercept, slope, variance, weights), weights)
 
 
 def _new(sheet: Sheet, lattice: Lattice, lines: LineMixture) -> tuple[Floats, Floats]:
@@ -124,9 +124,7 @@ def _new(sheet: Sheet, lattice: Lattice, lines: LineMixture) -> tuple[Floats, Fl
     line, point = np.nonzero(np.outer(sheet.weights.sum(axis=1), shares) > LIGHTEST)
     variance = np.exp(2 * np.minimum(sheet.log_spread[line] + log_stretch[point], LOG_HUGE))
     ones, weights = np.ones(len(line)), sheet.weights[line] * shares[point, None]
-    lines.add(
-        Lines(np.zeros_like(line), along.centre * ones, along.breadth * ones, variance, along.moments(weights)), weights
-    )
+    lines.add(along.lines(np.zeros_like(line), along.centre * ones, along.breadth * ones, variance, weights), weights)
     log_square = log_sum_exp(lattice.log_weights + 2 * lattice.given.log_spread, 0)
     return mu.mean.copy(), np.hypot(mu.sd, exp_or_inf((log_square + math.log(scales.population_variance)) / 2))
 
