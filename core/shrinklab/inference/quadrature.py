@@ -21,7 +21,7 @@ DEPTH = 23.0
 # The transform is measured near half a cycle per node. The error at a whole cycle is about its square or less.
 _PROBE_CYCLES = 0.45
 _ROUGHNESS = 5e-4
-_FEWEST_NODES, _MOST_FORETOLD_NODES = 24, 96
+_FEWEST_NODES, _MOST_AMPLE_NODES = 24, 96
 MOST_NODES = 1_500_000
 _MOST_PASSES = 60
 
@@ -151,9 +151,9 @@ def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], rough
     else:
         # A mild roughness foretells the step well, and a severe one says little. The bend then does: a normal curve
         # would need a factor of 2 / sqrt(bend), and a skewed one a little less.
-        by_roughness = 0.9 * (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7
-        foretold = span.step * 1.7 / math.sqrt(1 + bend)
-        # Where that takes many nodes, it is cheaper to trim the span further first.
-        step = foretold if high - low < _MOST_FORETOLD_NODES * foretold else span.step * 0.3
-        step = min(step, span.step * min(0.85, max(0.36, by_roughness)))
+        by_roughness = max(0.3, (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7)
+        ample = min(1.7 / math.sqrt(1 + bend), max(0.36, 0.9 * by_roughness))
+        # A step to spare saves a pass. But on a large grid, another pass costs less than nodes that are not needed.
+        is_small = high - low < _MOST_AMPLE_NODES * ample * span.step
+        step = span.step * min(0.85, ample if is_small else by_roughness)
     return Span(low, high, min(step, span.largest_step, (high - low) / _FEWEST_NODES), span.largest_step)
