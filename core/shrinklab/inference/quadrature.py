@@ -150,10 +150,11 @@ def _improve(span: Span, possible: tuple[int, int], live: tuple[int, int], rough
         step = span.step
     else:
         # A mild roughness foretells the step well, and a severe one says little. The bend then does: a normal curve
-        # would need a factor of 2 / sqrt(bend), and a skewed one a little less.
-        by_roughness = max(0.3, (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7)
-        ample = min(1.7 / math.sqrt(1 + bend), max(0.36, 0.9 * by_roughness))
+        # would need a factor of 2 / sqrt(bend), and a skewed one a little less. A cliff exaggerates it.
+        by_roughness = (math.log(min(roughness, 0.99)) / math.log(_ROUGHNESS / 2)) ** 0.7
+        by_bend = max(1.7 / math.sqrt(1 + bend), 0.8 * by_roughness)
+        ample = min(by_bend, max(0.36, 0.9 * by_roughness))
         # A step to spare saves a pass. But on a large grid, another pass costs less than nodes that are not needed.
         is_small = high - low < _MOST_AMPLE_NODES * ample * span.step
-        step = span.step * min(0.85, ample if is_small else by_roughness)
+        step = span.step * min(0.85, ample if is_small else max(0.3, by_roughness))
     return Span(low, high, min(step, span.largest_step, (high - low) / _FEWEST_NODES), span.largest_step)

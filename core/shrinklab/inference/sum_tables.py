@@ -21,6 +21,8 @@ _MOST_KNOTS, _BETWEEN_KNOTS = 3_000, 8
 _TO_THE_CORNER = np.arange(1, 17) / 16
 # Distances of knots from a spike. The mass within one grows only as its square root.
 _BELOW_A_SPIKE = np.geomspace(1e-13, 1, 200)
+# A line's own CDF is read by cubics, which need few points.
+_LINE_FINER = 3
 _LIGHTEST_LINE = 1e-10
 # Between the odd and the even lines. The error of their sum is at most about half of it, and usually far less.
 _MOST_DISAGREEMENT = 2e-4
@@ -71,12 +73,12 @@ class SumOnGrid:
     def _attempts(self, knots: Floats) -> Iterator[tuple[Floats, Floats]]:
         """P(sum < knot) in ever costlier ways, each with the gap between its even and its odd lines."""
         # The spread is usually the less certain of the two, and it is then enough to read along that.
-        below, gap = self._along_spread(self._log_share, self.seconds[::FINER], knots, 4)
+        below, gap = self._along_spread(self._log_share, self.seconds[::FINER], knots, _LINE_FINER)
         yield below, gap
         # Add the lines halfway between. Their masses are scaled to the same total, so that the CDF still ends at 1.
         halfway = finer_logs(self._log_share, 2)[:, 1::2]
         halfway -= log_sum_exp(halfway, (0, 1))
-        between = self._along_spread(halfway, self.seconds[FINER // 2 :: FINER], knots, 4)[0]
+        between = self._along_spread(halfway, self.seconds[FINER // 2 :: FINER], knots, _LINE_FINER)[0]
         yield (below + between) / 2, (below - between) / 2
         for finer in (2, 4, 8):
             below, gap = self._along_both(knots, finer)

@@ -165,8 +165,21 @@ class CountsModel(RatesModel):
         rate = float(np.mean(mean.rate)) + float(outcomes.exposure.sum())
         return (
             sd_axis(priors.spread, [0.0, -math.log(shape) / 2 + 1], tails.large_spread),
-            MeanAxis.around(mean, math.log(shape / rate), 1 / shape),
+            MeanAxis.around(mean, math.log(shape / rate) + self._lean, 1 / shape + (self._lean / 4) ** 2),
         )
+
+    @cached_property
+    def _lean(self) -> float:
+        """If the data rule out pooling, how far mu's axis moves from the pooled rate toward the typical one, in logs.
+
+        A firm prior can still force pooling, so the axis keeps within 12 SDs of the pooled rate.
+        """
+        events, exposure = self._outcomes.events, self._outcomes.exposure
+        if not (total := float(events.sum())):
+            return 0.0
+        pooled, reach = total / float(exposure.sum()), 12 / math.sqrt(1 + total)
+        deviance = 2 * special.kl_div(events, pooled * exposure).sum()
+        return min(max(math.log(self.reference_mean / pooled), -reach), reach) if deviance > 100 + len(events) else 0.0
 
     def given(self, priors: Priors, log_spread: Floats, second: Floats) -> "_PoissonConditional":
         return _PoissonConditional(self._outcomes, log_spread, second, partial(self.tails, priors))

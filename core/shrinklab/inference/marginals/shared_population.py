@@ -40,7 +40,7 @@ _FURTHEST = 2e7
 # Logs are kept within this of 0, so that a product of two values is still an ordinary float.
 _LIMIT = 300.0
 # A row is trusted within these: its ripple, its mass at the grid's ends, and its moments' errors in SDs.
-_ROUGHNESS, _MOST_AT_AN_END, _MOST_ERROR = 2e-4, 1e-9, 4e-4
+_ROUGHNESS, _MOST_AT_AN_END, _MOST_ERROR = 4e-4, 1e-9, 4e-4
 # Further into a tail than this, a quantile needs the relative accuracy of a table in logs.
 _CENTRAL = 0.01
 # Only the latest fit's matrix is kept: it is large, and cached fits are many.
