@@ -195,7 +195,7 @@ def test_a_link_keeps_the_gamma_prior():
 def test_rates_do_not_use_the_nodes_that_only_distant_moments_need(monkeypatch):
     priors = {"spread_prior": sl.LogNormal(log_mean=0, log_sd=5), "mean_prior": sl.Gamma(shape=1, rate=1)}
     posterior, levels = sl.fit(sl.Counts([0, 0, 0], [7.2, 0.6, 9.4]), **priors), np.array([0.7, 0.975])
-    assert 10 * len(posterior.lattice.bulk.weights) < len(posterior.lattice.weights)
+    assert posterior.lattice.weights.min() < 1e-40 and posterior.lattice.bulk.weights.min() > 1e-11
     # The slow way, which gammas far below the rest used to force by losing their digits.
     monkeypatch.delattr(Rates, "_summed_table")
     exact = Mixture(posterior.lattice.weights, posterior.lattice.given.thetas(np.array([1])))

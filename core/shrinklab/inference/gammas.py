@@ -72,7 +72,8 @@ class Gammas(Rates):
 
     def _exactly_above(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return special.gammaincc(self.shape, self.rate * np.maximum(values, 0))
+            # For a small shape, SciPy's own complement takes several times as long.
+            return 1 - special.gammainc(self.shape, self.rate * np.maximum(values, 0))
 
     def overlapping(self, weights: Floats) -> tuple[Floats, "Gammas"]:
         sds = np.sqrt(self.variance)

@@ -66,7 +66,7 @@ class Lattice:
 
     @property
     def bulk(self) -> "Lattice":
-        """For probabilities and quantiles. They may need far fewer nodes than moments that lie far out in a tail."""
+        """For probabilities and quantiles. They may need fewer nodes than moments that lie far out in a tail."""
         return self if len(self.weights) < _FEW_NODES else self._without_moments
 
     @cached_property
