@@ -198,5 +198,9 @@ def test_rates_do_not_use_the_nodes_that_only_distant_moments_need(monkeypatch):
     assert posterior.lattice.weights.min() < 1e-40 and posterior.lattice.bulk.weights.min() > 1e-11
     # The slow way, which gammas far below the rest used to force by losing their digits.
     monkeypatch.delattr(Rates, "_summed_table")
-    exact = Mixture(posterior.lattice.weights, posterior.lattice.given.thetas(np.array([1])))
+    # Under a small spread a rate follows mu, so a plain sum needs far shorter steps in mu than the grid's.
+    rows, columns = posterior.lattice.bulk.positions
+    nodes = np.meshgrid(rows, np.linspace(columns[0], columns[-1], 3000))
+    given, logs = posterior.density.at(nodes[0].ravel(), nodes[1].ravel())
+    exact = Mixture(np.exp(logs) / np.exp(logs).sum(), given.thetas(np.array([1])))
     assert 1 - exact.above(posterior["theta[2]"].quantile(levels)) == pytest.approx(levels, abs=1e-4)
