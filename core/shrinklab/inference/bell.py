@@ -45,8 +45,13 @@ def _look_up(scores: Floats, below: Floats, height: Floats) -> None:
     nearest -= _ROUNDER
     offset -= nearest
     at_entry = _HEIGHTS.take(entry, mode="clip")
-    np.multiply(at_entry, 1 - nearest * offset, out=height)
-    np.add(_BELOW.take(entry, mode="clip"), (at_entry + height) * offset / _SQRT_8PI, out=below)
+    nearest *= offset
+    np.multiply(at_entry, np.subtract(1, nearest, out=nearest), out=height)
+    # The trapezoid from the entry to the score. Working in place keeps all these arrays in the processor's cache.
+    at_entry += height
+    at_entry *= offset
+    at_entry *= 1 / _SQRT_8PI
+    np.add(_BELOW.take(entry, mode="clip"), at_entry, out=below)
 
 
 def cdf(scores: Floats) -> Floats:

@@ -81,7 +81,8 @@ class NormalMixture(Marginals):
 
 def _halley(value: Floats, target: Floats, weights: Floats, means: Floats, sds: Floats) -> tuple[Floats, Floats]:
     """The step to take from this value, and how far the normal score of the CDF misses the target there."""
-    scores, heights = (value[..., None] - means) / sds, weights / sds
+    scores, heights = value[..., None] - means, weights / sds
+    scores /= sds
     below, bells = bell.cdf_and_height(scores)
     score, density = special.ndtri(np.minimum(np.vecdot(below, weights), 1)), np.vecdot(bells, heights)
     slope, miss = density * np.exp(0.5 * score * score), score - target
