@@ -24,7 +24,7 @@ _SETTLED = "seen.painted > seen.pressed && performance.now() - seen.painted > 20
 def _opened(browser: Browser, server: Server, address: str) -> Iterator[Page]:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(f"{server.url}/{address}")
-    page.wait_for_selector(".vega-embed .marks", timeout=60_000)
+    page.wait_for_selector(".vega-embed .marks, [aria-busy=false] .marks", timeout=60_000)
     page.wait_for_timeout(_PAUSE_MS)
     page.add_script_tag(path=Path(__file__).with_name("watch.js"))
     yield page

@@ -210,7 +210,7 @@ def inspect(name, scenario):
 
 
 def rows_sent(layer):
-    """A layer of a frame as browser/rows.js reads it."""
+    """A layer of a frame as browser/painter.js reads it."""
     styles = [
         {name: value[at] if isinstance(value, list) else value for name, value in style.items()}
         for count, style in layer["parts"]

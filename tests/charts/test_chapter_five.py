@@ -23,8 +23,8 @@ def columns(name, scenario):
     return {key: np.array(values) for key, values in inspect(name, scenario).table.to_pydict().items()}
 
 
-def lines(figure, ink, layer="lines"):
-    table = figure.marks[layer].to_pandas()
+def lines(figure, ink):
+    table = figure.marks["lines"].to_pandas()
     return [line[["x", "y"]].to_numpy().T for _, line in table[table["ink"] == INKS.index(ink)].groupby("series")]
 
 
@@ -68,7 +68,7 @@ def test_the_spread_on_a_linear_axis_with_every_pin():
     ((tau, height),) = lines(figure, "posterior")
     exact = schools_given(tau[1:-1])[3]
     assert height[1:-1] / height.max() == pytest.approx(exact / exact.max(), abs=1e-3)
-    assert len(lines(figure, "pinned", "pinned_lines")) == len(lines(figure, "green")) == 1
+    assert len(lines(figure, "pinned")) == len(lines(figure, "green")) == 1
     assert all(pin.name in " ".join(figure.marks["texts"]["text"].to_pylist()) for pin in pins)
 
 

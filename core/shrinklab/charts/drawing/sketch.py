@@ -81,8 +81,7 @@ class Sketch:
         self, x: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.2, opacity: float = 1, dash: bool = False
     ) -> None:
         style = {"width": width, "opacity": opacity, "dash": dash or ink == "pinned"}
-        # In a table of their own, pinned lines cost the browser nothing while the others move.
-        self._add("pinned_lines" if ink == "pinned" else "lines", ink, x=x, y=y, series=self._next_series(), **style)
+        self._add("lines", ink, x=x, y=y, series=self._next_series(), **style)
 
     def rules(
         self,
@@ -131,7 +130,7 @@ class Sketch:
         self._add("points", ink, x=x, y=y, **style)
 
     def dots(self, x: ArrayLike, y: ArrayLike, ink: Ink) -> None:
-        """A cloud. With no style of their own, hundreds of these are quick to send and to paint."""
+        """A cloud. With no style of their own, hundreds of these are quick to send."""
         self._add("dots", ink, x=x, y=y)
 
     def intervals(self, estimates: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.5, **style: Any) -> None:

@@ -17,6 +17,7 @@ _ARROWHEAD = "M0,1.1L0.8,3L-0.8,3Z"
 
 
 def _from(expression: str) -> Any:
+    """player/browser/painter.js evaluates these too, and lists the functions that they may call."""
     return alt.ExprRef(expr=expression)
 
 
@@ -74,7 +75,7 @@ def _mark(kind: str, zoom: float, font: float) -> Any:
 @cache
 def _layer(name: str, zoom: float, font: float) -> dict[str, Any]:
     kind = name.rpartition("_")[2]
-    # The marks are numbers already. To parse them, Vega would copy every row of every frame.
+    # The marks are numbers already. To parse them, Vega would copy every row.
     data = alt.NamedData("texts" if name == "halos" else name, format={"parse": None})
     chart = _mark(kind, zoom, font).properties(data=data)
     if kind != "cells":

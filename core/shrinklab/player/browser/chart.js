@@ -1,8 +1,8 @@
-// One chart and its sentence. Vega builds it once for each layout; after that a frame only swaps its marks.
+// One chart and its sentence. Vega draws its axes once for each layout, and each frame's marks are painted over those.
 
 import { element, write } from "./dom.js";
 import { Drag } from "./drag.js";
-import { Rows } from "./rows.js";
+import { eachRow, Painter } from "./painter.js";
 
 /** @import { Along, Scales } from "./drag.js" */
 /** @import { ChartFrame, Layout, Marks, Values } from "./types.js" */
@@ -25,11 +25,10 @@ export function lookOf(place) {
 }
 
 export class Chart {
-  #cloud = element("canvas", { class: "cloud" });
   // The role is not the picture's, since that would hide its grips from screen readers.
-  #marks = element("div", { class: "drawing", role: "img" });
+  #canvas = element("canvas", { class: "marks", role: "img" });
   #tip = element("div", { class: "tip", hidden: "" });
-  #picture = element("div", { class: "picture" }, this.#cloud, this.#marks, this.#tip);
+  #picture = element("div", { class: "picture" }, this.#canvas, this.#tip);
   #sentence = element("figcaption");
   root = element("figure", {}, this.#picture, this.#sentence);
   /** @type {any} A Vega view. */
@@ -38,8 +37,14 @@ export class Chart {
   #layout;
   /** What the view was built for. */
   #built = "";
-  /** @type {Map<string, Rows>} The marks that Vega has, by layer. */
-  #layers = new Map();
+  /** @type {Painter | null} */
+  #painter = null;
+  /** @type {HTMLCanvasElement | null} What Vega has drawn. */
+  #backdrop = null;
+  /** The heat map in it, as JSON. */
+  #cells = "";
+  /** @type {Record<string, Marks>} Those on show. */
+  #marks = {};
   #drag;
 
   /** @param {(change: Values, released: boolean) => void} move Called as anything on the chart is dragged. */
@@ -53,6 +58,9 @@ export class Chart {
     };
     this.#drag = new Drag(this.#picture, scales, move);
     this.#picture.append(this.#drag.root);
+    for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
+      this.#picture.addEventListener(kind, (event) => this.#showTip(event));
+    }
     this.#picture.onpointerleave = () => (this.#tip.hidden = true);
   }
 
@@ -70,17 +78,14 @@ export class Chart {
    */
   async draw({ sentence, marks = {}, layout: name, grips = [], glide }, layout, look, resized) {
     this.root.classList.toggle("undrawn", !layout);
-    const wanted = name + JSON.stringify(look);
-    if (layout && wanted !== this.#built) {
-      await this.#build(layout, look, marks);
-      this.#built = wanted;
-    } else if (layout) {
-      if (resized) this.#view.width(this.size[0]).height(this.size[1]);
-      for (const [layer, rows] of this.#layers) rows.update(this.#view, layer, marks[layer]);
-      await this.#view.runAsync();
+    if (layout) {
+      const [wanted, cells] = [JSON.stringify([name, look, devicePixelRatio]), JSON.stringify(marks.cells ?? null)];
+      if (wanted !== this.#built) await this.#build(layout, look);
+      if (resized || wanted !== this.#built || cells !== this.#cells) await this.#drawBackdrop(marks.cells);
+      [this.#built, this.#cells, this.#marks] = [wanted, cells, marks];
+      this.#paint(layout);
+      this.#drag.show(layout.handles, grips, glide);
     }
-    if (layout) this.#drawCloud(marks.dots, layout, look);
-    if (layout) this.#drag.show(layout.handles, grips, glide);
     write(this.#sentence, sentence);
   }
 
@@ -91,88 +96,75 @@ export class Chart {
   /**
    * @param {Layout} layout
    * @param {Look} look
-   * @param {Record<string, Marks>} marks
    */
-  async #build(layout, { inks, paper, text, grid, font }, marks) {
+  async #build(layout, { inks, paper, text, grid, font }) {
     this.#picture.style.setProperty("--height", `${layout.spec.height}px`);
-    this.#marks.setAttribute("aria-label", `${layout.title} ${layout.alt}`);
-    const names = Object.keys(marks).filter((name) => name !== "dots");
-    const layers = new Map(names.map((name) => [name, new Rows()]));
-    const datasets = Object.fromEntries(Object.keys(marks).map((name) => [name, []]));
+    this.#canvas.setAttribute("aria-label", `${layout.title} ${layout.alt}`);
     const [width, height] = this.size;
-    const params = [{ name: "paper", value: paper }];
-    const spec = { ...layout.spec, width, height, params, datasets };
+    const spec = { ...layout.spec, width, height, params: [{ name: "paper", value: paper }] };
     const words = { labelColor: inks[0], titleColor: inks[0], titleFontWeight: 400 };
     const axis = { ...words, gridColor: grid, domainColor: grid, ticks: false };
     const config = { font, background: "transparent", range: { category: inks }, axis, legend: words };
     const styled = { ...config, style: { heading: { color: text } } };
-    // The old picture stays until the new one is whole.
-    const place = element("div");
-    const tooltip = (/** @type {unknown} */ _, /** @type {MouseEvent} */ event, /** @type {unknown} */ __, said = "") =>
-      this.#showTip(event, said);
     const options = {
       config: styled,
       mode: "vega-lite",
       renderer: "canvas",
       actions: false,
       defaultStyle: false,
-      tooltip,
+      tooltip: false,
     };
-    const { view } = await window.vegaEmbed(place, spec, options);
-    for (const [name, rows] of layers) rows.update(view, name, marks[name]);
-    await view.runAsync();
+    // Words on a canvas are not drawn again when their typeface arrives.
+    await document.fonts.ready;
+    const place = element("div");
+    const { view, vgSpec } = await window.vegaEmbed(place, spec, options);
     this.close();
-    this.#layers = layers;
-    this.#marks.replaceChildren(place);
-    this.#view = view;
-    this.#layout = layout;
+    this.#painter = new Painter(spec, vgSpec, view, font);
+    this.#backdrop = place.querySelector("canvas");
+    [this.#view, this.#layout, this.#marks] = [view, layout, {}];
   }
 
-  /**
-   * Vega takes most of a frame's time over a thousand dots, which a plain canvas paints at once.
-   * @param {Marks | undefined} dots
-   * @param {Layout} layout
-   * @param {Look} look
-   */
-  #drawCloud(dots, { spec: { padding }, zoom }, { inks }) {
-    const canvas = this.#cloud;
-    const pen = dots && canvas.getContext("2d");
-    canvas.toggleAttribute("hidden", !dots);
-    if (!pen) return;
-    const drawn = /** @type {HTMLCanvasElement} */ (this.#marks.querySelector("canvas"));
-    if (canvas.width !== drawn.width || canvas.height !== drawn.height) {
-      Object.assign(canvas, { width: drawn.width, height: drawn.height });
+  /** @param {Marks | undefined} cells */
+  async #drawBackdrop(cells) {
+    const [width, height] = this.size;
+    if (cells) {
+      /** @type {object[]} */
+      const rows = [];
+      eachRow(cells, (row) => rows.push({ ...row }));
+      this.#view.data("cells", rows);
     }
-    const [across, up, radius] = [this.#view.scale("x"), this.#view.scale("y"), 2 * zoom];
+    await this.#view.width(width).height(height).runAsync();
+  }
+
+  /** @param {Layout} layout */
+  #paint({ spec: { padding } }) {
+    const [canvas, pen] = [this.#canvas, this.#canvas.getContext("2d")];
+    if (!pen || !this.#backdrop?.width || !this.#backdrop.height) return;
+    const { width, height } = this.#backdrop;
+    if (canvas.width !== width || canvas.height !== height) {
+      Object.assign(canvas, { width, height });
+      Object.assign(canvas.style, { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` });
+    }
     pen.resetTransform();
-    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.clearRect(0, 0, width, height);
+    pen.drawImage(this.#backdrop, 0, 0);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(padding.left, padding.top);
-    pen.globalAlpha = 0.45;
-    let at = 0;
-    for (const [count, { ink }] of dots.parts) {
-      pen.fillStyle = inks[ink];
-      for (const end = at + count; at < end; at++) {
-        pen.beginPath();
-        pen.arc(across(dots.x[at]), up(dots.y[at]), radius, 0, 2 * Math.PI);
-        pen.fill();
-      }
-    }
+    this.#painter?.paint(pen, this.#marks);
   }
 
-  /**
-   * @param {MouseEvent} event
-   * @param {string | null} words
-   */
-  #showTip(event, words) {
+  /** @param {PointerEvent} event */
+  #showTip(event) {
+    const [box, padding] = [this.#picture.getBoundingClientRect(), this.#layout?.spec.padding];
+    const [left, top] = [event.clientX - box.left, event.clientY - box.top];
+    const words = this.#painter?.tipAt(this.#marks, left - padding.left, top - padding.top);
     this.#tip.hidden = !words;
     if (!words) return;
-    const box = this.#picture.getBoundingClientRect();
-    const across = (event.clientX - box.left) / box.width;
+    const across = left / box.width;
     write(this.#tip, words);
     const place = {
       left: `${100 * across}%`,
-      top: `${event.clientY - box.top}px`,
+      top: `${top}px`,
       translate: `${-100 * across}% -140%`,
     };
     Object.assign(this.#tip.style, place);

@@ -6,7 +6,7 @@ import { element, nearest } from "./dom.js";
 
 /** @typedef {"x" | "y"} Along */
 /** @typedef {{pixel: (axis: Along, position: number) => number, position: (axis: Along, pixel: number) => number, ends: (axis: Along) => number[]}} Scales */
-/** @typedef {{grip: Grip, root: HTMLElement, ahead?: number, timer?: number}} Knob `ahead` is where the hand has put it, until a frame agrees. */
+/** @typedef {{grip: Grip, root: HTMLElement, ahead?: number, timer?: number, placed?: string}} Knob `ahead` is where the hand has put it, until a frame agrees. */
 
 /** @type {Record<string, number>} */
 const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Home: -1e9, End: 1e9 };
@@ -100,9 +100,15 @@ export class Drag {
   }
 
   /** @param {Knob} knob */
-  #place({ grip, root, ahead }) {
+  #place(knob) {
+    const { grip, root, ahead } = knob;
     const spot = { ...grip, [grip.axis]: ahead ?? grip[grip.axis] };
-    Object.assign(root.style, this.#pixels([spot.x, spot.y]));
+    const pixels = this.#pixels([spot.x, spot.y]);
+    // Most frames leave the grips as they are, and writing to the page again would have it restyled.
+    const placed = JSON.stringify([grip, pixels]);
+    if (placed === knob.placed) return;
+    knob.placed = placed;
+    Object.assign(root.style, pixels);
     root.className = grip.is_marker ? "grip marker" : `grip ${grip.shape}`;
     const [low, high] = this.#scales.ends(grip.axis);
     const orientation = grip.axis === "x" ? "horizontal" : "vertical";

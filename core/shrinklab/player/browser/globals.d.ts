@@ -1,5 +1,5 @@
 interface Window {
-  vegaEmbed(place: HTMLElement, spec: object, options: object): Promise<{ view: any }>
+  vegaEmbed(place: HTMLElement, spec: object, options: object): Promise<{ view: any; vgSpec: any }>
 }
 
 /** The style sheets, which assets.py puts before the code. */
