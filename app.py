@@ -30,7 +30,7 @@ async def prepared(_: st.App) -> AsyncIterator[None]:
     threadpool_limits(1)
     # A frame gives up Python's lock many times. Beside long work, such as an upload, it would wait 5 ms at each.
     sys.setswitchinterval(0.0005)
-    with sweeping_every(60):
+    with sweeping_every(60, TURNS):
         yield
 
 

@@ -34,8 +34,8 @@ _ADDRESSES = (
 _GOAL_STUDENTS, _MOST_STUDENTS = 200, 600
 _RUNS, _SECONDS, _SECONDS_IN_A_SEARCH = 3, 30, 10
 _BETWEEN_DRAGS = 2.0, 3.0
-# A student waits for the link before the next drag. A class that is slowed to less than this share has not been served.
-_LEAST_PACE = 0.9
+# A class that drags at less than this share of its pace, as when this process cannot keep up, has proved nothing.
+_LEAST_PACE = 0.95
 _MOST_SECONDS_TO_JOIN, _MOST_SECONDS_TO_LEAVE = 90, 30
 # Memory is flat if the last run ends with at most this many times that of the run before. The first fills the caches.
 _MOST_GROWTH = 1.1
@@ -79,13 +79,13 @@ async def hold_class(server: Server, size: int, lesson: Callable[[], Awaitable[o
             me.thumb.fetch_head_start()
             await everyone.wait()
             await asyncio.sleep(chance.uniform(0, 2.5))
-            while not over.is_set():
-                began, gap = time.perf_counter(), chance.uniform(*_BETWEEN_DRAGS)
-                frame, link = await me.drag(chance)
-                record.frames.append(frame)
-                record.links.append(link)
-                await asyncio.sleep(began + gap - time.perf_counter())
-                record.meant, record.taken = record.meant + gap, record.taken + time.perf_counter() - began
+            async with me.listening():
+                while not over.is_set():
+                    began, gap = time.perf_counter(), chance.uniform(*_BETWEEN_DRAGS)
+                    record.frames.append(await me.drag(chance))
+                    await asyncio.sleep(began + gap - time.perf_counter())
+                    record.meant, record.taken = record.meant + gap, record.taken + time.perf_counter() - began
+            record.links += me.links
             record.redraws += me.thumb.redraws
             record.errors += me.errors if me.charts_drawn else [f"/{me.page} drew no chart"]
 

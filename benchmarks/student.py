@@ -20,6 +20,8 @@ from benchmarks.thumb import Thumb, Values, thumb
 from pages.streamlit_internals import trigger_of
 
 _SECONDS_TO_ANSWER = 90
+# As in streamlit.js, in seconds.
+_RESEND_AFTER, _LONGEST_WAIT = 1.5, 6
 
 
 @dataclass
@@ -39,6 +41,10 @@ class Student:
     _states: dict[str, WidgetState] = field(default_factory=dict)
     # The answer to a new session that has asked for the browser's work: there is none.
     _stored_work: WidgetState | None = None
+    # Releases that Python has yet to take in, each with when it was made, and how long the others took.
+    _unheard: list[tuple[dict[str, Any], float]] = field(default_factory=list)
+    links: list[float] = field(default_factory=list)
+    _reporting: asyncio.Task[None] | None = None
 
     async def rerun(self, fragment: str = "", *triggers: WidgetState) -> float:
         """The round trip, in seconds."""
@@ -94,6 +100,7 @@ class Student:
                 elif kind == "bidi_component" and element.bidi_component.component_name == "player":
                     self._player = element.bidi_component.id, reply.delta.fragment_id
                     self.thumb.message = orjson.loads(element.bidi_component.bytes)
+                    self._hear(self.thumb.message["heard"])
                     if first := self.thumb.message["first"]:
                         self.charts_drawn += sum("marks" in chart for chart in first["frame"]["charts"])
                 elif kind == "bidi_component" and element.bidi_component.component_name == "keeper":
@@ -111,31 +118,73 @@ class Student:
         state.double_array_value.data.append(chance.randint(int(slider.min), int(slider.max)))
         return await self.rerun()
 
+    def _let_go(self, moves: Values) -> None:
+        self._unheard.append(({"id": str(time.perf_counter_ns()), "moves": moves}, time.perf_counter()))
+        self.thumb.released |= moves
+
+    def _report(self) -> WidgetState:
+        releases = [release for release, _ in self._unheard]
+        report = {"topic": self.thumb.message["topic"], "releases": releases, "hasRoute": True}
+        return trigger_of(self._player[0], "report", report)
+
+    def _hear(self, heard: str) -> None:
+        ids = [release["id"] for release, _ in self._unheard]
+        done = ids.index(heard) + 1 if heard in ids else 0
+        self.links += [time.perf_counter() - made for _, made in self._unheard[:done]]
+        del self._unheard[:done]
+        if not self._unheard:
+            self.thumb.released = {}
+
+    async def _report_until_heard(self) -> None:
+        wait = _LONGEST_WAIT if self.thumb.busy else _RESEND_AFTER
+        while self._unheard:
+            await self._ask_for_run(self._player[1], self._report())
+            await asyncio.sleep(wait)
+            wait = min(2 * wait, _LONGEST_WAIT)
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        """For `drag`. It takes in whatever Streamlit sends, and at the end waits until every release has been heard."""
+
+        async def listen() -> None:
+            while True:
+                self._take(await self._receive())
+
+        async with asyncio.TaskGroup() as group:
+            listener = group.create_task(listen())
+            yield
+            while self._unheard:
+                await asyncio.sleep(0.05)
+            listener.cancel()
+
     async def release(self, moves: Values) -> float:
         """Tells Streamlit of a release. Returns the seconds until it is in the link."""
-        release = {"id": str(time.perf_counter_ns()), "moves": moves}
-        report = {"topic": self.thumb.message["topic"], "releases": [release], "hasRoute": True}
-        seconds = await self.rerun(self._player[1], trigger_of(self._player[0], "report", report))
-        assert self.thumb.message["heard"] == release["id"]
+        self._let_go(moves)
+        seconds = await self.rerun(self._player[1], self._report())
+        assert not self._unheard
         return seconds
 
     async def jump(self, chance: random.Random) -> float:
         """Clicks on the first slider's track. Returns the seconds until the frame and the rest of the page come."""
         slider, start = self.thumb.sliders[0], time.perf_counter()
         moves = dict.fromkeys(slider["fields"], chance.choice(slider["values"]))
-        await asyncio.gather(
-            self.thumb.fetch(self.thumb.message["view"]["values"], "stop", [moves]), self.release(moves)
-        )
+        await asyncio.gather(self.thumb.fetch(self.thumb.values, "stop", [moves]), self.release(moves))
         return time.perf_counter() - start
 
-    async def drag(self, chance: random.Random) -> tuple[float, float]:
-        """Drags one of the first two sliders to a random step. Returns the seconds from then to its frame and link."""
+    async def drag(self, chance: random.Random) -> float:
+        """Drags one of the first two sliders to a random step. Returns the seconds from then to its frame.
+
+        As in a browser, the release goes to Streamlit meanwhile, and nothing waits for it.
+        """
         slider = chance.choice(self.thumb.sliders[:2])
         values = await self.thumb.drag(slider, chance.randrange(len(slider["values"])))
         stopped = time.perf_counter()
-        link = asyncio.create_task(self.release({name: values[name] for name in slider["fields"]}))
+        self._let_go({name: values[name] for name in slider["fields"]})
+        if self._reporting:
+            self._reporting.cancel()
+        self._reporting = asyncio.create_task(self._report_until_heard())
         await self.thumb.catch_up(slider, values)
-        return time.perf_counter() - stopped, await link
+        return time.perf_counter() - stopped
 
     async def upload(self, content: bytes) -> float:
         start, (uploader, fragment) = time.perf_counter(), self.widgets("file_uploader")[0]

@@ -16,7 +16,7 @@ Values = dict[str, float]
 _DRAG_SECONDS = 0.5
 _SCREEN_FRAMES = 30
 # As in feed.js and player.js, in seconds.
-_WHEN_BUSY, _CURVES_AFTER, _CURVES_RETRY = 0.6, 0.12, 1.5
+_WHEN_BUSY, _CURVES_AFTER, _CURVES_RETRY, _LONGEST_WAIT = 0.6, 0.12, 1.5, 10
 _SOON, _HEAD_START, _LEADING_SLIDERS = 3, 5, 2
 _MOST_KEPT = 1_000
 _SECONDS_TO_ANSWER = 60
@@ -28,12 +28,15 @@ class Thumb:
 
     http: aiohttp.ClientSession
     message: dict[str, Any] = field(default_factory=dict)
+    # Let go, and not yet part of that message.
+    released: Values = field(default_factory=dict)
     # How many frames have been shown on the way to where the thumb stops.
     redraws: int = 0
     _have: dict[object, None] = field(default_factory=dict)
     _layouts: list[str] = field(default_factory=list)
     _busy_until: float = 0
     _no_passing_until: float = 0
+    _wait: float = _WHEN_BUSY
     _ahead: asyncio.Task[Any] | None = None
     _passing: asyncio.Task[bool] | None = None
 
@@ -43,7 +46,12 @@ class Thumb:
         return [control for group in groups for control in group["controls"] if "values" in control]
 
     @property
-    def _busy(self) -> bool:
+    def values(self) -> Values:
+        values: Values = self.message["view"]["values"] | self.released
+        return values
+
+    @property
+    def busy(self) -> bool:
         return time.perf_counter() < self._busy_until
 
     def _key(self, values: Values) -> object:
@@ -63,15 +71,18 @@ class Thumb:
                     delivery = orjson.loads(start + b"}" * bool(has_frame))
                     assert "fault" not in delivery, delivery
                     if "dropped" in delivery:
-                        self._busy_until = time.perf_counter() + _WHEN_BUSY
+                        self._busy_until = time.perf_counter() + self._wait
+                        self._wait = min(2 * self._wait, _LONGEST_WAIT)
                         if need != "ahead":
-                            self._no_passing_until = self._busy_until
+                            self._no_passing_until = time.perf_counter() + _WHEN_BUSY
                         return False
                     if has_frame:
                         self._layouts += delivery["layouts"]
                         self._have[self._key(values | changes[delivery["at"]])] = None
         while len(self._have) > _MOST_KEPT:
             del self._have[next(iter(self._have))]
+        if need == "ahead":
+            self._wait = _WHEN_BUSY
         return True
 
     def _work_ahead(self, work: Any) -> None:
@@ -87,11 +98,11 @@ class Thumb:
         if earlier:
             await earlier
         await asyncio.sleep(_CURVES_AFTER)
-        while self._busy or not await self.fetch(values, "ahead", [], tracks):
+        while self.busy or not await self.fetch(values, "ahead", [], tracks):
             await asyncio.sleep(_CURVES_RETRY)
 
     def _step_of(self, slider: dict[str, Any]) -> int:
-        value, steps = self.message["view"]["values"][slider["fields"][0]], slider["values"]
+        value, steps = self.values[slider["fields"][0]], slider["values"]
         return min(range(len(steps)), key=lambda at: abs(steps[at] - value))
 
     def _outward(self, slider: dict[str, Any]) -> list[int]:
@@ -105,11 +116,11 @@ class Thumb:
             for slider in self.sliders[:_LEADING_SLIDERS]
             for step in self._outward(slider)[1 : 2 * _HEAD_START + 1]
         ]
-        self._work_ahead(self.fetch(self.message["view"]["values"], "ahead", near))
+        self._work_ahead(self.fetch(self.values, "ahead", near))
 
     async def drag(self, slider: dict[str, Any], end: int) -> Values:
         """Slide to a step, at an even speed. Returns the values there, whose frame may be yet to come."""
-        values, steps = self.message["view"]["values"], slider["values"]
+        values, steps = self.values, slider["values"]
         changes = [dict.fromkeys(slider["fields"], step) for step in steps]
         start = self._step_of(slider)
         keys, way = [self._key(values | change) for change in changes], 1 if end >= start else -1
@@ -118,7 +129,7 @@ class Thumb:
         self._passing = None
 
         def look_ahead(order: Iterable[int]) -> bool:
-            due[:] = [] if self._busy else [step for step in order if keys[step] not in self._have]
+            due[:] = [] if self.busy else [step for step in order if keys[step] not in self._have]
             if due:
                 self._work_ahead(self.fetch(values, "ahead", [changes[step] for step in due]))
             return bool(due)

@@ -5,6 +5,7 @@ frame would get only a small part of it.
 """
 
 import asyncio
+import time
 from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -61,10 +62,11 @@ class RunQueue:
     async def _take_place(self) -> None:
         if must_queue := self._places.locked():
             self._turns.reserve()
+        joined = time.monotonic()
         await self._places.acquire()
         # The server is busy for as long as its queue moves, even if no more runs join it.
         if must_queue:
-            self._turns.reserve()
+            self._turns.reserve(swamped=time.monotonic() - joined > _LONGEST_WAIT)
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_WAIT):

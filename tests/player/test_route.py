@@ -27,7 +27,7 @@ FIRST_VIEW = Content(("shrinkage", "spread"), "estimate")
 CONTENT = {"charts": [], "answer": "", "zoom": 1, "focus": {"units": [], "hidden": []}, "marker": None, "figures": []}
 
 
-def post(body, kind=b"application/json"):
+def post(body, kind=b"application/json", turns=None):
     async def exchange():
         sent, messages = [], asyncio.Queue()
         messages.put_nowait({"type": "http.request", "body": body})
@@ -36,7 +36,7 @@ def post(body, kind=b"application/json"):
         async def send(message):
             sent.append(message)
 
-        await FrameRoute(None, Turns())(scope, messages.get, send)
+        await FrameRoute(None, turns or Turns())(scope, messages.get, send)
         return sent[0]["status"], b"".join(message["body"] for message in sent[1:])
 
     status, content = asyncio.run(exchange())
@@ -217,6 +217,14 @@ def test_a_shelf_holds_more_than_its_size_in_frames_and_gives_them_back_whole():
     for scenario in scenarios:
         shelf.frame(FIRST_VIEW, scenario)
     assert [shelf.ready(FIRST_VIEW, scenario) for scenario in scenarios] == frames
+
+
+def test_a_busy_server_still_sends_ready_frames_and_a_swamped_one_only_those_of_stopped_thumbs(monkeypatch):
+    monkeypatch.setattr("shrinklab.player.turns._SWAMPED_FOR", 60)
+    turns, (_, ready) = Turns(), post(request())
+    for swamped, passing in ((False, ready), (True, [{"dropped": True}])):
+        turns.reserve(swamped=swamped)
+        assert [post(request(need=need), turns=turns)[1] for need in ("stop", "passing")] == [ready, passing]
 
 
 def test_work_stops_at_its_next_report_once_its_user_has_gone():

@@ -104,6 +104,8 @@ class FrameRoute:
             too_slow = ahead and (seconds > _SLOWEST_AHEAD or time.monotonic() > deadline)
             return too_slow or gone()
 
+        if request.need != "stop" and self._turns.is_swamped:
+            raise DroppedError
         try:
             for slider in request.tracks:
                 curve = []

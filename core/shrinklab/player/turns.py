@@ -25,6 +25,8 @@ _MOST_IN_HAND: dict[Need, int] = {"stop": 256, "passing": 3, "ahead": 3}
 # Seconds for which each need is refused once the server has been busy. What time is left over thus goes to frames that
 # are sure to be shown, before those that only may be.
 _REFUSED_FOR: dict[Need, float] = {"stop": 0, "passing": 0.04, "ahead": 0.25}
+# Seconds for which not even a frame that is ready is sent, unless a thumb has stopped there.
+_SWAMPED_FOR = 0.25
 # In seconds: the longest that other work pauses for those thumbs at a time, and how often it looks.
 _LONGEST_PAUSE, _GLANCE = 0.02, 0.002
 
@@ -40,22 +42,36 @@ class Turns:
         self._turn = asyncio.Lock()
         self._threads = ThreadPoolExecutor(_THREADS, "frames")
         self._in_hand = 0
-        self._busy_at = -math.inf
+        self._busy_at = self._swamped_at = -math.inf
         self._thumbs_waiting = 0
         # Set while no frame for a thumb that has stopped is waiting for its turn, or having it.
         self.no_thumb_waiting = asyncio.Event()
         self.no_thumb_waiting.set()
 
-    def reserve(self) -> None:
-        """The server is busy, so for a while refuse all but the frames where thumbs have stopped."""
+    def reserve(self, *, swamped: bool = False) -> None:
+        """The server is busy, so for a while compute only the frames where thumbs have stopped.
+
+        If it is `swamped`, it sends no others either. Each costs little, but a whole class's add up.
+        """
         self._busy_at = time.monotonic()
+        if swamped:
+            self._swamped_at = self._busy_at
+
+    @property
+    def is_swamped(self) -> bool:
+        return time.monotonic() < self._swamped_at + _SWAMPED_FOR
+
+    @property
+    def free_for(self) -> float:
+        """Seconds since the server was last busy."""
+        return time.monotonic() - self._busy_at
 
     @contextmanager
     def _admitted(self, need: Need) -> Iterator[None]:
         if self._in_hand >= _MOST_IN_HAND[need]:
             self.reserve()
             raise DroppedError
-        if time.monotonic() < self._busy_at + _REFUSED_FOR[need]:
+        if self.free_for < _REFUSED_FOR[need]:
             raise DroppedError
         self._in_hand += 1
         try:

@@ -11,6 +11,8 @@ const SOON = 3;
 const RESTING = 90;
 const WHEN_BUSY = 600;
 const WHEN_SILENT = 2000;
+// Each refusal on end doubles the wait before more work ahead, up to this. A whole class's tries would slow the server.
+const LONGEST_WAIT = 10_000;
 
 export class Feed {
   /** @type {Map<string, Layout>} */
@@ -37,6 +39,7 @@ export class Feed {
   #declined = "";
   /** When the source may next be asked for these needs. */
   #busyUntil = { passing: 0, ahead: 0 };
+  #refusals = 0;
   #timer = 0;
   #show;
   #failed;
@@ -237,12 +240,13 @@ export class Feed {
         if (signal.aborted) return false;
         this.reachable = true;
         if (delivery.dropped) {
-          this.#busyUntil.ahead = performance.now() + WHEN_BUSY;
-          if (order.need !== "ahead") this.#busyUntil.passing = this.#busyUntil.ahead;
+          this.#busyUntil.ahead = performance.now() + Math.min(WHEN_BUSY * 2 ** this.#refusals++, LONGEST_WAIT);
+          if (order.need !== "ahead") this.#busyUntil.passing = performance.now() + WHEN_BUSY;
           return false;
         }
         take(delivery);
       }
+      if (order.need === "ahead") this.#refusals = 0;
       return true;
     } catch {
       if (signal.aborted) return false;

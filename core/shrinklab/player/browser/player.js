@@ -66,6 +66,11 @@ export class Player {
     return this.#feed.reachable;
   }
 
+  /** Whether the source has lately had more to do than it could. */
+  get busy() {
+    return this.#feed.busy;
+  }
+
   /** Whether the picture is that of the controls' values. */
   get current() {
     return this.#feed.current;

@@ -80,7 +80,7 @@ export class Mounted {
     this.#report();
   }
 
-  #report(wait = RESEND_AFTER) {
+  #report(wait = this.#player.busy && this.#player.reachable ? LONGEST_WAIT : RESEND_AFTER) {
     this.#send({ topic: this.#topic, releases: this.#unheard, hasRoute: this.#player.reachable });
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#report(Math.min(2 * wait, LONGEST_WAIT)), wait);
