@@ -16,7 +16,7 @@ Values = dict[str, float]
 _DRAG_SECONDS = 0.5
 _SCREEN_FRAMES = 30
 # As in feed.js and player.js, in seconds.
-_WHEN_BUSY, _CURVES_AFTER, _CURVES_RETRY, _LONGEST_WAIT = 0.6, 0.12, 1.5, 10
+_WHEN_BUSY, _CURVES_AFTER, _CURVES_RETRY, _LONGEST_BUSY = 0.6, 0.12, 1.5, 10
 _SOON, _HEAD_START, _LEADING_SLIDERS = 3, 5, 2
 _MOST_KEPT = 1_000
 _SECONDS_TO_ANSWER = 60
@@ -72,7 +72,7 @@ class Thumb:
                     assert "fault" not in delivery, delivery
                     if "dropped" in delivery:
                         self._busy_until = time.perf_counter() + self._wait
-                        self._wait = min(2 * self._wait, _LONGEST_WAIT)
+                        self._wait = min(2 * self._wait, _LONGEST_BUSY)
                         if need != "ahead":
                             self._no_passing_until = time.perf_counter() + _WHEN_BUSY
                         return False

@@ -12,7 +12,7 @@ const RESTING = 90;
 const WHEN_BUSY = 600;
 const WHEN_SILENT = 2000;
 // Each refusal on end doubles the wait before more work ahead, up to this. A whole class's tries would slow the server.
-const LONGEST_WAIT = 10_000;
+const LONGEST_BUSY = 10_000;
 
 export class Feed {
   /** @type {Map<string, Layout>} */
@@ -240,7 +240,7 @@ export class Feed {
         if (signal.aborted) return false;
         this.reachable = true;
         if (delivery.dropped) {
-          this.#busyUntil.ahead = performance.now() + Math.min(WHEN_BUSY * 2 ** this.#refusals++, LONGEST_WAIT);
+          this.#busyUntil.ahead = performance.now() + Math.min(WHEN_BUSY * 2 ** this.#refusals++, LONGEST_BUSY);
           if (order.need !== "ahead") this.#busyUntil.passing = performance.now() + WHEN_BUSY;
           return false;
         }
