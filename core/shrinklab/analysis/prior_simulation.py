@@ -27,7 +27,7 @@ def require_proper(priors: Priors) -> Normal | Beta | Gamma:
 def draw_sets(model: Model, priors: Priors, spread_levels: Floats, random: np.random.Generator) -> dict[str, Floats]:
     """One data set at each quantile of the spread's prior.
 
-    Every value comes from fixed random numbers, so a change of prior moves the same draws.
+    Every value is a quantile of a fixed random number, so a change of prior moves the same draws.
     """
     mean_prior = require_proper(priors)
     mean_levels, within_levels = random.random((2, len(spread_levels)))

@@ -32,6 +32,7 @@ from shrinklab.models.forms import SHRINKAGE_MEANING, Line, ScriptForms
 from shrinklab.models.interface import Levels
 from shrinklab.models.rates import NEW_RATE, RATE_QUANTITIES, TRUE_SD, RatesModel, typical_rate
 from shrinklab.priors import Gamma, HalfNormal, Priors, SpreadPrior
+from shrinklab.priors.gammas import log_gamma_quantile
 from shrinklab.priors.scale import Scale, round_up
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, exp_or_inf, log_sum_exp
 
@@ -187,9 +188,10 @@ class CountsModel(RatesModel):
     def simulate(
         self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
     ) -> dict[str, Floats]:
-        log_shape, exposure = np.clip(-2 * log_spread, -40, LOG_MOST_CONCENTRATION), self.data.exposure[:, None]
-        log_gammas = steady_draws.log_gammas(np.exp(log_shape)[None].repeat(len(exposure), axis=0), random)
-        theta = mu * np.exp(log_gammas - log_shape)
+        log_shape, exposure = np.clip(-2 * log_spread, -40, 25), self.data.exposure[:, None]
+        # Past that shape the inverse is slow, and theta is mu to five figures.
+        log_ratio = np.where(log_shape == 25, 0, log_gamma_quantile(np.exp(log_shape), levels.effects) - log_shape)
+        theta = mu * np.exp(log_ratio)
         expected = theta * exposure
         events = np.where(expected < _MOST_EXPECTED, random.poisson(np.minimum(expected, _MOST_EXPECTED)), expected)
         return {"theta": theta, "y": events / np.where(exposure > 0, exposure, np.nan)}

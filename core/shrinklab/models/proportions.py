@@ -174,11 +174,10 @@ class ProportionsModel(RatesModel):
     def simulate(
         self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
     ) -> dict[str, Floats]:
-        concentration, trials = np.exp(np.clip(-2 * log_spread, -40, LOG_MOST_CONCENTRATION)), self.data.trials[:, None]
-        shapes = np.maximum(concentration * np.array([[mu], [1 - mu]]), 1e-300)
-        # A beta is one gamma's share of the sum of two. Inverting its CDF would take several times as long.
-        first, second = steady_draws.log_gammas(shapes.repeat(len(trials), axis=1), random)
-        theta = np.where(log_spread == -np.inf, mu, special.expit(first - second))
+        concentration, trials = np.exp(np.clip(-2 * log_spread, -40, 25)), self.data.trials[:, None]
+        a, b = (np.maximum(concentration * share, 1e-300) for share in (mu, 1 - mu))
+        # Past that concentration the inverse is slow, and theta is mu to five decimal places.
+        theta = np.where(-2 * log_spread >= 25, mu, special.betaincinv(a, b, levels.effects))
         return {"theta": theta, "y": random.binomial(trials.astype(int), theta) / np.where(trials > 0, trials, np.nan)}
 
     def replicate(self, given: "_BinomialConditional", random: np.random.Generator) -> Floats:
