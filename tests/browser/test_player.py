@@ -174,13 +174,24 @@ def test_a_picture_reached_by_dragging_is_the_one_that_its_link_opens(visit, add
         assert np.abs(dragged - fresh).max() < 64
 
 
+def test_the_first_steps_of_a_drag_need_no_server(visit):
+    page = opened(visit, "aspirin")
+    expect(page.locator(".curve.fresh")).to_have_count(4)
+    page.route("**/_player/frames", lambda route: None)
+    for _ in range(3):
+        slider(page, "Shape").press("ArrowRight")
+    assert agrees_with_a_fit(page) == 0.02
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_a_frame_that_the_thumb_has_passed_is_shown_but_not_as_the_last(visit):
     page, held = opened(visit, "aspirin"), []
     expect(page.locator(".curve.fresh")).to_have_count(4)
     page.route("**/_player/frames", lambda route: held.append(route))
     slider(page, "Shape").focus()
-    for _ in range(2):
-        page.keyboard.down("ArrowRight")
+    # The frames near the thumb came as the page opened.
+    for key in ("End", "ArrowLeft", "ArrowLeft"):
+        page.keyboard.down(key)
         page.wait_for_timeout(150)
     *_, ahead = (route for route in held if route.request.post_data_json["need"] == "ahead")
     order = ahead.request.post_data_json
@@ -191,4 +202,4 @@ def test_a_frame_that_the_thumb_has_passed_is_shown_but_not_as_the_last(visit):
     expect(page.locator(".player")).to_have_attribute("aria-busy", "true")
     page.unroute_all(behavior="ignoreErrors")
     expect(page.locator(".player")).to_have_attribute("aria-busy", "false")
-    assert agrees_with_a_fit(page) > passed.priors.spread.shape
+    assert agrees_with_a_fit(page) < passed.priors.spread.shape
