@@ -24,6 +24,19 @@ export function lookOf(place) {
   return { inks, paper: colour("paper"), text: colour("text"), grid: colour("grid"), font: style.fontFamily };
 }
 
+/**
+ * For values from JSON. It stops at the first difference, which in a drag comes at once.
+ * @param {any} one
+ * @param {any} other
+ * @returns {boolean}
+ */
+function areEqual(one, other) {
+  if (one === other) return true;
+  if (!(one instanceof Object && other instanceof Object)) return false;
+  const keys = Object.keys(one);
+  return keys.length === Object.keys(other).length && keys.every((key) => areEqual(one[key], other[key]));
+}
+
 export class Chart {
   // The role is not the picture's, since that would hide its grips from screen readers.
   #canvas = element("canvas", { class: "marks", role: "img" });
@@ -41,8 +54,6 @@ export class Chart {
   #painter = null;
   /** @type {HTMLCanvasElement | null} What Vega has drawn. */
   #backdrop = null;
-  /** The heat map in it, as JSON. */
-  #cells = "";
   /** @type {Record<string, Marks>} Those on show. */
   #marks = {};
   #drag;
@@ -79,11 +90,13 @@ export class Chart {
   async draw({ sentence, marks = {}, layout: name, grips = [], glide }, layout, look, resized) {
     this.root.classList.toggle("undrawn", !layout);
     if (layout) {
-      const [wanted, cells] = [JSON.stringify([name, look, devicePixelRatio]), JSON.stringify(marks.cells ?? null)];
+      const wanted = JSON.stringify([name, look, devicePixelRatio]);
       if (wanted !== this.#built) await this.#build(layout, look);
-      if (resized || wanted !== this.#built || cells !== this.#cells) await this.#drawBackdrop(marks.cells);
-      [this.#built, this.#cells, this.#marks] = [wanted, cells, marks];
-      this.#paint(layout);
+      const afresh = resized || wanted !== this.#built;
+      if (afresh || !areEqual(marks.cells, this.#marks.cells)) await this.#drawBackdrop(marks.cells);
+      const changed = afresh || !areEqual(marks, this.#marks);
+      [this.#built, this.#marks] = [wanted, marks];
+      if (changed) this.#paint(layout);
       this.#drag.show(layout.handles, grips, glide);
     }
     write(this.#sentence, sentence);

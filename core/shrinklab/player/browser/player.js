@@ -18,7 +18,7 @@ import { Screen } from "./screen.js";
 const CURVES_AFTER = 120;
 const CURVES_RETRY = 1500;
 // A finger cannot hover, so a view that has just opened fetches this many steps to each side of its leading thumbs.
-const HEAD_START = 5;
+const HEAD_START = 10;
 const LEADING_SLIDERS = 2;
 // Milliseconds for which a picture may lag before it is marked, so that a quick view never blinks.
 const STALE_AFTER = 300;
