@@ -67,5 +67,11 @@ def test_a_student_hands_in_and_a_teacher_marks_the_class(visit, tmp_path):
     sees(teacher, "Stored homework (1 student)")
     teacher.keyboard.press("Escape")
     press(teacher, "Aspirin", "link")
-    teacher.go_back()
+    sees(teacher, "The common mean is about")
+    settle(teacher)
+    # The new page's address and then its query are each a step in the history.
+    steps = teacher.evaluate(
+        "navigation.entries().findLastIndex(({url}) => url.includes('homework=1')) - navigation.currentEntry.index"
+    )
+    teacher.evaluate("steps => history.go(steps)", steps)
     sees(teacher, "Stored homework (1 student)")
