@@ -45,7 +45,7 @@ def name_of(content: bytes) -> str:
 
 @lru_cache(maxsize=512)
 def _layout(layout: Layout, zoom: float) -> tuple[str, bytes]:
-    described = {"title": layout.title, "alt": layout.alt, "zoom": zoom, "handles": layout.handles}
+    described = {"title": layout.title, "alt": layout.alt, "handles": layout.handles}
     content = to_json(described | {"spec": specification(layout, zoom)})
     return name_of(content), content
 

@@ -52,7 +52,7 @@
  * @typedef {{field: string, name: string, text: string, axis: "x" | "y", x: number, y: number, step: number, is_marker: boolean, shape: string}} Grip
  * @typedef {{start: number[], end: number[]}} Glide
  * @typedef {{kind: "words" | "term" | "figure", text: string}} Run
- * @typedef {{title: string, alt: string, zoom: number, handles: Handle[], spec: any}} Layout
+ * @typedef {{title: string, alt: string, handles: Handle[], spec: any}} Layout
  * @typedef {[count: number, style: Record<string, any>]} Part Each style is one value, or a list of so many.
  * @typedef {{parts: Part[]} & Record<string, any[]>} Marks Unless it is empty, a layer has x and y, and may have x2 and y2.
  * @typedef {{sentence: string, layout?: string, marks?: Record<string, Marks>, grips?: Grip[], glide?: Glide}} ChartFrame
