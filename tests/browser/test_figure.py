@@ -19,6 +19,7 @@ from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.menus import menu
 from shrinklab.scenario.sliders import Slider, with_fields
 from tests.browser.steps import chart, headline, hold, picture, shows, slider
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 # The answer, the chart and the sliders are all in view, and a page that is said to be whole just fills its window.
@@ -63,7 +64,7 @@ def agrees_with_a_fit(page, scenario=ASPIRIN):
 
 
 def test_two_sliders_show_exact_frames_from_a_typed_value_on(open_file):
-    typed = ASPIRIN.with_value("spread", "shape", 0.37)
+    typed = with_value(ASPIRIN, "spread", "shape", 0.37)
     made = InteractiveFigure(View((("shrinkage",),), answer="estimate"), typed, ["spread.shape", "spread.rate"])
     made.recording.coarsen(36)
     page = open_file(made.html())

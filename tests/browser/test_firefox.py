@@ -15,6 +15,7 @@ from shrinklab.report.headline import answer
 from shrinklab.scenario import Scenario
 from shrinklab.scenario.dataset import Dataset
 from tests.browser.kept import HIGH, IDLE, answer_pattern, csv
+from tests.scenarios import with_value
 
 # The player's parts are in a shadow root.
 _FIND = """const find = selector => [document, ...[...document.querySelectorAll("*")].map(each => each.shadowRoot)]
@@ -95,6 +96,6 @@ def test_an_interactive_figure_plays_from_the_disk(firefox, tmp_path):
     firefox.in_tab("browsingContext.navigate", url=path.as_uri(), wait="complete")
     firefox.until("find('canvas.marks')")
     firefox.drag(_SLIDER, -400)
-    moved = scenario.with_value("spread", "scale", float(firefox.until(f"find({_SLIDER!r}).ariaValueText")["value"]))
+    moved = with_value(scenario, "spread", "scale", float(firefox.until(f"find({_SLIDER!r}).ariaValueText")["value"]))
     assert moved != scenario
     firefox.until(f"find('h2').textContent === {answer(moved)[0]!r}")

@@ -11,6 +11,7 @@ from shrinklab.player.frames import frame
 from shrinklab.player.view import Content
 from shrinklab.scenario import Scenario, catalogue
 from tests.charts.inspection import rows_sent
+from tests.scenarios import with_value
 
 # Between them they have every kind of mark, dashes, and triangles at the edges.
 CHARTS = ("shrinkage", "prior_joint", "spread", "map")
@@ -48,7 +49,7 @@ def draw(visit):
 
 
 def test_the_player_paints_what_vega_would_and_names_what_is_pointed_at(draw):
-    aspirin = Scenario.default(catalogue.load("aspirin")).pinned().with_value("spread", "rate", 100)
+    aspirin = with_value(Scenario.default(catalogue.load("aspirin")).pinned(), "spread", "rate", 100)
     for name, zoom in zip(CHARTS, (1, 1.4, 1.5, 1), strict=True):
         sent = json.loads(frame(Content((name,)), aspirin).json)["charts"][0]["marks"]
         rows = json.dumps({layer: rows_sent(marks) for layer, marks in sent.items()})

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from shrinklab.report.headline import answer
 from shrinklab.scenario import Scenario, catalogue
 from tests.browser.steps import address_has, chart, headline, hold, picture, sees, settle, shows, slider
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
@@ -22,7 +23,7 @@ COUNT_PAINTS = """() => {
 
 def agrees_with_a_fit(page):
     shape = float(slider(page, "Shape").get_attribute("aria-valuetext"))
-    expect(headline(page)).to_have_text(answer(ASPIRIN.with_value("spread", "shape", shape))[0])
+    expect(headline(page)).to_have_text(answer(with_value(ASPIRIN, "spread", "shape", shape))[0])
     return shape
 
 
@@ -196,7 +197,7 @@ def test_a_frame_that_the_thumb_has_passed_is_shown_but_not_as_the_last(visit):
     *_, ahead = (route for route in held if route.request.post_data_json["need"] == "ahead")
     order = ahead.request.post_data_json
     ahead.continue_(post_data=json.dumps(order | {"changes": order["changes"][:1]}))
-    passed = ASPIRIN.with_value("spread", "shape", order["changes"][0]["spread.shape"])
+    passed = with_value(ASPIRIN, "spread", "shape", order["changes"][0]["spread.shape"])
     expect(page.locator(".details")).to_contain_text(answer(passed)[1])
     sees(page, "Updating…")
     expect(page.locator(".player")).to_have_attribute("aria-busy", "true")

@@ -11,6 +11,7 @@ from shrinklab.scenario import Pin, Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.menus import menu
 from tests.charts.inspection import inspect, triangles
+from tests.scenarios import with_value
 
 FLAT = sl.Priors(mean=sl.Flat(), spread=sl.Flat())
 SCHOOLS = Scenario(catalogue.load("eight_schools"), FLAT).with_settings(unit=1, spread_axis="linear")
@@ -169,7 +170,7 @@ def test_the_sweeps_axis_fits_its_curve_and_holds_still_in_a_drag():
     figure = inspect("sweep", start)
     assert np.ptp(figure.layout.y.share(figure.table["Value"].to_numpy())) > 0.3
     assert any(text.startswith("Tips at") for text in figure.marks["texts"]["text"].to_pylist())
-    dragged = Scenario(start.dataset, start.with_value("mean", "sd", 0.5).priors, before_drag=start)
+    dragged = Scenario(start.dataset, with_value(start, "mean", "sd", 0.5).priors, before_drag=start)
     assert inspect("sweep", dragged).layout == figure.layout
 
 

@@ -15,6 +15,7 @@ from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.settings import CONTROLS
 from tests.charts import inspection
 from tests.charts.inspection import inspect, triangles
+from tests.scenarios import with_value
 
 ASPIRIN, BIRTHS, SIMULATED = (
     Scenario.default(catalogue.load(key)) for key in ("aspirin", "birthweight", catalogue.SIMULATED)
@@ -103,7 +104,7 @@ def test_a_point_off_the_chart_becomes_a_triangle_with_its_value(axis, value, si
 
 
 def test_the_losing_line_is_drawn_in_the_red_zone():
-    losing = SIMULATED.with_settings(true_spread=3.0, worlds=200).with_value("spread", "scale", 0.1)
+    losing = with_value(SIMULATED.with_settings(true_spread=3.0, worlds=200), "spread", "scale", 0.1)
     for name in ("errors_by_size", "errors_by_extremity", "errors_by_spread"):
         figure = inspect(name, losing)
         points = figure.marks["points"].to_pandas()

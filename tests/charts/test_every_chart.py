@@ -21,6 +21,7 @@ from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.settings import CONTROLS
 from shrinklab.scenario.slider_ranges import slider_values, starting_prior
 from tests.charts.inspection import NOT_A_NUMBER, inspect
+from tests.scenarios import with_value
 
 MODEL_PAGES = ("aspirin", "birthweight", "explore")
 AWKWARD = {
@@ -148,7 +149,7 @@ def test_with_heavy_tails_or_separate_sigmas(key, model):
 
 
 def test_the_scale_of_a_t_is_never_called_an_sd():
-    scenario = Scenario.default(catalogue.load("aspirin")).with_model("heavy_tails").with_value("effects", "df", 2)
+    scenario = with_value(Scenario.default(catalogue.load("aspirin")).with_model("heavy_tails"), "effects", "df", 2)
     figures = (charts.figure(name, scenario) for name in ("spread", "dial", "prior_sets", "as_sd", "as_variance"))
     for words in (*answer(scenario), *map(repr, figures)):
         assert not re.search(r"\bSD\b|[vV]ariance", words)
@@ -163,7 +164,7 @@ def each_prior_slider_at_each_end(start):
     for role, prior in start.priors.by_role().items():
         for name in prior.parameters():
             values = slider_values(start.dataset, role, type(prior), name)
-            yield from (start.with_value(role, name, values[end]) for end in (0, -1))
+            yield from (with_value(start, role, name, values[end]) for end in (0, -1))
 
 
 @pytest.mark.parametrize("key", ["aspirin", "birthweight", "baseball"])

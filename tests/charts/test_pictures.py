@@ -11,6 +11,7 @@ from shrinklab.report.textbook import compare_with_text
 from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.sliders import with_fields
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 BCG = Scenario.default(catalogue.load("bcg"))
@@ -34,7 +35,7 @@ def test_the_main_chart_draws_each_trials_raw_and_shrunken_estimate():
 
 
 def test_a_pin_stays_put_as_a_ghost_while_the_prior_moves():
-    moved = ASPIRIN.pinned().with_value("spread", "shape", 10)
+    moved = with_value(ASPIRIN.pinned(), "spread", "shape", 10)
     before = marks("shrinkage", ASPIRIN, "points", "posterior")["x"][:6].tolist()
     assert marks("shrinkage", moved, "points", "pinned")["x"][:6].tolist() == before
     assert marks("shrinkage", moved, "points", "posterior")["x"][:6].tolist() != pytest.approx(before, abs=0.1)
@@ -191,4 +192,4 @@ def test_four_ways_draws_what_the_library_computes(way):
 def test_a_chart_that_takes_too_long_is_stopped_with_a_reason(monkeypatch):
     monkeypatch.setattr(charts, "MOST_SECONDS", 0)
     with pytest.raises(sl.InputError, match="so it was stopped"):
-        charts.figure("dial", ASPIRIN.with_value("mean", "sd", 3.21))
+        charts.figure("dial", with_value(ASPIRIN, "mean", "sd", 3.21))

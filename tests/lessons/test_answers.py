@@ -24,6 +24,7 @@ from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.focus import Focus
 from shrinklab.support.paths import APP
 from shrinklab.work import Work
+from tests.scenarios import with_value
 
 EXAMPLE = re.findall(r"```toml\n(.*?)```", (APP / "docs" / "lesson-files.md").read_text(encoding="utf-8"), re.DOTALL)[1]
 # People have links and stored answers that name these steps by number, and their choices by letter. For each step,
@@ -124,7 +125,7 @@ def test_a_fault_in_a_new_field_names_it(old, new, message):
 def test_figures_follow_the_controls_unless_they_are_fixed():
     step = built_in()["pool-or-not"].steps[3]
     prose = Words.of(step).text.runs(following=True)
-    content, moved = View((), prose=prose).content, step.start.scenario.with_value("spread", "scale", 0.01)
+    content, moved = View((), prose=prose).content, with_value(step.start.scenario, "spread", "scale", 0.01)
     figures = dict(zip(content.figures, orjson.loads(frame(content, moved).json)["figures"], strict=True))
     assert list(figures) == ["prior.spread.scale", "mu.mean", "theta[6].mean"]
     assert float(figures["mu.mean"]) == pytest.approx(moved.posterior["mu"].mean, abs=0.001)

@@ -19,6 +19,7 @@ from shrinklab.player.facts import look_up
 from shrinklab.scenario import cached_runs
 from shrinklab.scenario.settings import CONTROLS
 from shrinklab.scenario.sliders import sliders
+from tests.scenarios import with_value
 
 LESSONS = built_in()
 STEPS = {(key, number): step for key, lesson in LESSONS.items() for number, step in enumerate(lesson.steps, 1)}
@@ -69,7 +70,7 @@ def at_zero_spread(s):
 
 def rows_like_schools(s, e, mean_sd):
     """The share of simulated sets that stay within twice the reach of the real results."""
-    scenario = s.scenario.with_prior("spread", gamma(e)).with_value("mean", "sd", mean_sd)
+    scenario = with_value(s.scenario.with_prior("spread", gamma(e)), "mean", "sd", mean_sd)
     table, reach = charts.figure("prior_sets", scenario).table, 2 * abs(scenario.dataset.raw.estimate).max()
     return np.mean((table["Lowest"].to_numpy() > -reach) & (table["Highest"].to_numpy() < reach))
 

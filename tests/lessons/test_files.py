@@ -14,6 +14,7 @@ from shrinklab.lessons.writing import storable, write_lesson
 from shrinklab.scenario import Scenario
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.support.paths import LESSONS_VARIABLE
+from tests.scenarios import with_value
 
 STORED = Path(__file__).with_name("version_1.toml").read_text(encoding="utf-8")
 
@@ -128,7 +129,7 @@ def test_a_folder_adds_lessons_and_one_faulty_file_spoils_no_other(tmp_path, mon
 
 def test_the_hand_in_holds_predictions_and_results_but_no_unanswered_result():
     lesson = built_in()["pool-or-not"]
-    tried = lesson.steps[3].revealed.scenario.with_value("spread", "scale", 0.25)
+    tried = with_value(lesson.steps[3].revealed.scenario, "spread", "scale", 0.25)
     text = hand_in(lesson, {1: Answer(choice=0), 2: Answer(choice=1), 4: Answer(tried=tried)})
     assert text.count(": not what happened") == text.count(": right") == text.count("No prediction") == 1
     assert text.count("Result:") == 3 and "Half-normal (scale 0.25)" in text

@@ -6,6 +6,7 @@ from shrinklab.player.releases import released
 from shrinklab.scenario import Scenario, catalogue, links
 from shrinklab.scenario.menus import menu
 from shrinklab.scenario.sliders import field_values, sliders
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 
@@ -27,7 +28,7 @@ def test_every_control_that_a_lesson_may_name_exists():
 
 @pytest.mark.parametrize(("text", "value"), [(" 1e-3", 0.001), ("0,125", 0.125), ("1,5", 1.5), ("1,000", 1000)])
 def test_a_typed_value_is_read_as_people_write_it(text, value):
-    assert released(ASPIRIN, {"spread.rate": text}) == (ASPIRIN.with_value("spread", "rate", value), {})
+    assert released(ASPIRIN, {"spread.rate": text}) == (with_value(ASPIRIN, "spread", "rate", value), {})
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_typed_value_is_read_as_people_write_it(text, value):
 )
 def test_a_refused_value_is_explained_and_the_other_moves_still_count(key, text, reason):
     moved, faults = released(ASPIRIN, {key: text, "mean.sd": 2})
-    assert reason in faults[key] and moved == ASPIRIN.with_value("mean", "sd", 2)
+    assert reason in faults[key] and moved == with_value(ASPIRIN, "mean", "sd", 2)
 
 
 def test_a_move_of_a_slider_that_a_new_family_has_taken_away_is_dropped():

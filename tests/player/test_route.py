@@ -21,6 +21,7 @@ from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.sliders import sliders
 from shrinklab.support import progress
 from tests.charts.inspection import rows_sent
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 FIRST_VIEW = Content(("shrinkage", "spread"), "estimate")
@@ -170,7 +171,7 @@ def test_the_browser_keeps_its_frames_only_while_they_stay_right():
     def family(scenario, chart="shrinkage"):
         return describe(View(((chart,),), (Group("Prior", ("spread.shape",)),)), scenario, "aspirin")["family"]
 
-    moved = ASPIRIN.with_value("spread", "shape", 1)
+    moved = with_value(ASPIRIN, "spread", "shape", 1)
     assert family(moved) == family(ASPIRIN) == family(ASPIRIN.with_settings(tab="data"))
     others = [
         ASPIRIN.pinned(),
@@ -211,7 +212,7 @@ def test_a_server_that_has_been_busy_takes_passing_frames_again_before_work_ahea
 
 
 def test_a_shelf_holds_more_than_its_size_in_frames_and_gives_them_back_whole():
-    scenarios = [ASPIRIN.with_value("spread", "shape", shape) for shape in range(1, 7)]
+    scenarios = [with_value(ASPIRIN, "spread", "shape", shape) for shape in range(1, 7)]
     frames = [frame(FIRST_VIEW, scenario) for scenario in scenarios]
     shelf = shelves.Shelf("small", ASPIRIN.dataset, shelves.room(sum(len(each.json) for each in frames) * 2 // 3))
     for scenario in scenarios:

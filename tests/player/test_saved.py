@@ -16,6 +16,7 @@ from shrinklab.player.view import Group, View
 from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.scenario.sliders import Slider, sliders, with_fields
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 BOTH = ("spread.shape", "spread.rate")
@@ -37,7 +38,7 @@ def unpacked(text):
 
 
 def test_the_sliders_offer_just_the_saved_positions_and_each_frame_is_the_apps():
-    typed = ASPIRIN.with_value("spread", "rate", 0.37)
+    typed = with_value(ASPIRIN, "spread", "rate", 0.37)
     look, frames = unpacked(Recording(SPREAD, typed, most_frames=16).pack())
     shapes, rates = (control["values"] for control in look["view"]["groups"][0]["controls"])
     assert set(frames) == {(shape, rate) for shape in shapes for rate in rates} and (0.01, 0.37) in frames

@@ -6,6 +6,7 @@ from shrinklab import charts, gibbs
 from shrinklab.charts.drawing.sketch import shorten
 from shrinklab.report.answers import ANSWERS
 from shrinklab.scenario import Scenario, cached_runs, catalogue, links
+from tests.scenarios import with_value
 
 ASPIRIN = Scenario.default(catalogue.load("aspirin"))
 
@@ -26,12 +27,12 @@ def test_at_rate_20_the_shape_runs_from_barely_pooled_to_merged():
         start.posterior.shrinkage.mean()
         < 0.2
         < 0.9
-        < start.with_value("spread", "shape", 100).posterior.shrinkage.mean()
+        < with_value(start, "spread", "shape", 100).posterior.shrinkage.mean()
     )
 
 
 def test_pins_are_named_by_what_differs_and_all_are_listed():
-    scenario = ASPIRIN.pinned().with_value("mean", "sd", 2).pinned().with_value("mean", "mean", 1).pinned()
+    scenario = with_value(with_value(ASPIRIN.pinned(), "mean", "sd", 2).pinned(), "mean", "mean", 1).pinned()
     scenario = scenario.reset().with_prior("spread", sl.HalfNormal(scale=3)).pinned()
     names = ["Textbook vague gamma", "Mean's SD 2", "Mean's centre 1, SD 2", "Spread Half-normal (scale 3)"]
     assert [pin.name for pin in scenario.pins] == names

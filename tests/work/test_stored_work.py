@@ -18,6 +18,7 @@ from shrinklab.work.records import KINDS
 from shrinklab.work.store import DAMAGED, NEWER
 from shrinklab.work.table_in_progress import TableInProgress
 from shrinklab.work.typed_rows import from_cells, to_cells
+from tests.scenarios import with_value
 
 # Stored by the first release of the format. It must open whole in every later one, so never edit it.
 VERSION_1 = json.loads(Path(__file__).with_name("version_1.json").read_text(encoding="utf-8"))
@@ -181,7 +182,7 @@ def test_a_slider_move_sends_only_its_own_record_and_keeps_the_data_object():
     work, edited = Work(), ASPIRIN.dataset.edited(Studies([1, 2], [1, 1]))
     views.keep_view(work, "aspirin", ASPIRIN.with_dataset(edited).pinned())
     before, revision = views.read_view(work, "aspirin", ASPIRIN.dataset), work.revision
-    views.keep_view(work, "aspirin", before.with_value("spread", "shape", 2))
+    views.keep_view(work, "aspirin", with_value(before, "spread", "shape", 2))
     assert list(work.changes(revision)["tab"]) == ["1/view/aspirin"]
     assert views.read_view(work, "aspirin", ASPIRIN.dataset).dataset is before.dataset
 
@@ -201,7 +202,7 @@ def test_undo_goes_back_through_several_losses_and_redo_returns_what_it_overwrot
 
 
 def test_only_deleting_and_replacing_count_as_losses():
-    moved = ASPIRIN.with_value("spread", "shape", 2)
+    moved = with_value(ASPIRIN, "spread", "shape", 2)
     assert not views.loss(ASPIRIN, moved) and not views.loss(moved.pinned(), moved.pinned().reset())
     assert views.loss(moved, ASPIRIN) and not views.loss(moved, ASPIRIN, by_slider=True)
     assert views.loss(moved, moved.with_prior("spread", Flat()), by_slider=True)
@@ -210,10 +211,10 @@ def test_only_deleting_and_replacing_count_as_losses():
 def test_a_seventh_pin_is_refused_and_repinning_is_not():
     scenario = ASPIRIN
     for shape in range(1, 7):
-        scenario = scenario.with_value("spread", "shape", shape).pinned()
-    assert len(scenario.with_value("spread", "shape", 1).pinned().pins) == 6
+        scenario = with_value(scenario, "spread", "shape", shape).pinned()
+    assert len(with_value(scenario, "spread", "shape", 1).pinned().pins) == 6
     with pytest.raises(InputError, match="room for 6 pins"):
-        scenario.with_value("spread", "shape", 7).pinned()
+        with_value(scenario, "spread", "shape", 7).pinned()
 
 
 def test_too_long_a_walkthrough_is_refused_and_left_as_it_was():

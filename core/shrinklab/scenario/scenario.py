@@ -103,9 +103,6 @@ class Scenario:
     def with_prior(self, role: Role, prior: Prior) -> Self:
         return self.with_priors(self.priors.with_prior(role, prior))
 
-    def with_value(self, role: Role, name: str, value: float) -> Self:
-        return self.with_prior(role, self.priors.by_role()[role].with_values(**{name: value}))
-
     def with_settings(self, **values: Any) -> Self:
         return replace(self, settings=self.settings.with_values(**values))
 
