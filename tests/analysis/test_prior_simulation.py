@@ -42,6 +42,20 @@ def test_a_seed_moves_the_same_draws_when_the_prior_changes():
     np.testing.assert_allclose(wide["theta[1]"] - wide["mu"], 3 * (narrow["theta[1]"] - narrow["mu"]))
 
 
+@pytest.mark.parametrize("size", [30, 10_000])
+@pytest.mark.parametrize(
+    ("kind", "mean"), [(sl.Proportions, sl.Beta(a=3, b=7)), (sl.Counts, sl.Gamma(shape=3, rate=10))]
+)
+def test_a_small_change_of_prior_does_not_reshuffle_simulated_counts(kind, mean, size):
+    before, after = (
+        sl.simulate_prior(kind([1] * 20, [size] * 20), 200, mean_prior=mean, spread_prior=spread, seed=1).filter(
+            like="y["
+        )
+        for spread in (sl.HalfNormal(scale=0.5), sl.HalfNormal(scale=0.501))
+    )
+    assert (np.abs(after - before) > max(1.5 / size, 0.002)).mean(axis=None) < 0.02
+
+
 def test_a_flat_prior_cannot_be_simulated():
     with pytest.raises(sl.InputError, match="flat prior"):
         sl.simulate_prior(TRIALS, 10, mean_prior=sl.Flat())

@@ -6,10 +6,13 @@ NumPy's own take a varying count of random numbers, so the smallest change of on
 import numpy as np
 from scipy import special
 
-from shrinklab.support.arrays import Floats, Real
+from shrinklab.support.arrays import Floats, Real, blocks
 
 # Above this mean, an expansion around the normal gives a count's CDF to about 0.0001.
 _MOST_SUMMED = 40
+# Counts that have been found are set aside after each so many probabilities.
+_TERMS = 12
+_RUNNING_TOTALS = np.tri(_TERMS)
 
 
 def log_gammas(shapes: Floats, random: np.random.Generator) -> Floats:
@@ -36,19 +39,26 @@ def counts(mean: Floats, scores: Floats, chance: Real = 0.0) -> Floats:
     bend = scores * (2 - 14 * both + scores**2 * (1 + 2 * both)) / 72
     found: Floats = np.maximum(np.round(mean + sd * scores + skew * (scores**2 - 1) / 6 - bend / sd), 0)
     small = mean <= _MOST_SUMMED
-    found[small] = _summed(mean[small], special.ndtr(scores[small]), chance[small])
+    mean, levels, chance = mean[small], special.ndtr(scores[small]), chance[small]
+    if mean.size:
+        parts = blocks(mean.size, 4 * _TERMS)
+        found[small] = np.concatenate([_summed(mean[part], levels[part], chance[part]) for part in parts])
     return found
 
 
 def _summed(mean: Floats, levels: Floats, chance: Floats) -> Floats:
     """Adds up the probabilities of 0, 1, 2... until each level is reached."""
     chance = np.maximum(chance, 1e-30)
-    found, waiting = np.zeros(len(mean)), np.arange(len(mean))
-    mass = np.exp(mean * (np.log1p(-chance) / chance))
-    left, count = levels - mass, 0
-    while (more := np.flatnonzero(left > 1e-12)).size:
-        waiting, mean, chance = waiting[more], mean[more], chance[more]
-        mass = mass[more] * (mean - count * chance) / ((count + 1) * (1 - chance))
-        left, count = left[more] - mass, count + 1
-        found[waiting] = count
+    mass, odds = np.exp(mean * (np.log1p(-chance) / chance)), np.array([mean, chance]) / (1 - chance)
+    found, waiting, left = np.zeros(len(mean)), np.arange(len(mean)), levels - 1e-12 - mass
+    counts = np.arange(1.0, _TERMS + 1)
+    while (more := (left > 0).nonzero()[0]).size:
+        waiting, odds, mass = waiting[more], odds.take(more, axis=1), mass[more]
+        # Each probability is the one before times (mean - (count - 1) chance) / (count (1 - chance)).
+        masses = np.array([1 / counts, 1 / counts - 1]).T @ odds
+        for ratio in masses:
+            mass = np.multiply(ratio, mass, out=ratio)
+        short = left[more] - _RUNNING_TOTALS @ masses
+        found[waiting] = counts[0] + (short > 0).sum(axis=0)
+        left, counts = short[-1], counts + _TERMS
     return found

@@ -32,7 +32,6 @@ from shrinklab.models.forms import SHRINKAGE_MEANING, Line, ScriptForms
 from shrinklab.models.interface import Levels
 from shrinklab.models.rates import NEW_RATE, RATE_QUANTITIES, TRUE_SD, RatesModel, typical_rate
 from shrinklab.priors import Gamma, HalfNormal, Priors, SpreadPrior
-from shrinklab.priors.gammas import log_gamma_quantile
 from shrinklab.priors.scale import Scale, round_up
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, exp_or_inf, log_sum_exp
 
@@ -40,8 +39,6 @@ MOST_EVENTS = 1e9
 EXPOSURES = (1e-30, 1e30)
 # The gammas hold log(k) and log(mu) within this of 0, so that their variances fit in a float.
 _LOG_LIMIT = 200.0
-# Beyond this many expected events, Poisson noise is too small to matter, and NumPy soon refuses to draw it.
-_MOST_EXPECTED = 1e15
 
 
 class Counts(Data):
@@ -188,18 +185,20 @@ class CountsModel(RatesModel):
     def simulate(
         self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
     ) -> dict[str, Floats]:
-        log_shape, exposure = np.clip(-2 * log_spread, -40, 25), self.data.exposure[:, None]
-        # Past that shape the inverse is slow, and theta is mu to five figures.
-        log_ratio = np.where(log_shape == 25, 0, log_gamma_quantile(np.exp(log_shape), levels.effects) - log_shape)
-        theta = mu * np.exp(log_ratio)
-        expected = theta * exposure
-        events = np.where(expected < _MOST_EXPECTED, random.poisson(np.minimum(expected, _MOST_EXPECTED)), expected)
-        return {"theta": theta, "y": events / np.where(exposure > 0, exposure, np.nan)}
+        log_shape = np.minimum(np.maximum(-2 * log_spread, -40), 25)
+        logs = steady_draws.log_gammas(np.exp(log_shape)[None].repeat(len(self.data), axis=0), random)
+        # Past that shape, theta is mu to five figures.
+        theta = mu * np.exp((logs - log_shape) * (log_shape < 25))
+        return {"theta": theta, "y": self._observed(theta, random)}
 
     def replicate(self, given: "_PoissonConditional", random: np.random.Generator) -> Floats:
-        thetas, exposure = given.thetas(np.arange(len(self.data))), self.data.exposure[:, None]
-        expected = np.exp(steady_draws.log_gammas(thetas.shape, random)) * (exposure / thetas.rate)
-        events = steady_draws.counts(expected, random.standard_normal(expected.shape))
+        thetas = given.thetas(np.arange(len(self.data)))
+        return self._observed(np.exp(steady_draws.log_gammas(thetas.shape, random)) / thetas.rate, random)
+
+    def _observed(self, theta: Floats, random: np.random.Generator) -> Floats:
+        """Raw rates from true ones, with a row for each unit."""
+        exposure = self.data.exposure[:, None]
+        events = steady_draws.counts(theta * exposure, random.standard_normal(theta.shape))
         return events / np.where(exposure > 0, exposure, np.nan)
 
     def sweep(self, priors: Priors, centred: bool) -> ConjugateSweep:

@@ -174,21 +174,25 @@ class ProportionsModel(RatesModel):
     def simulate(
         self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
     ) -> dict[str, Floats]:
-        concentration, trials = np.exp(np.clip(-2 * log_spread, -40, 25)), self.data.trials[:, None]
-        a, b = (np.maximum(concentration * share, 1e-300) for share in (mu, 1 - mu))
-        # Past that concentration the inverse is slow, and theta is mu to five decimal places.
-        theta = np.where(-2 * log_spread >= 25, mu, special.betaincinv(a, b, levels.effects))
-        return {"theta": theta, "y": random.binomial(trials.astype(int), theta) / np.where(trials > 0, trials, np.nan)}
+        concentration = np.exp(np.minimum(np.maximum(-2 * log_spread, -40), 25))
+        shapes = np.maximum(concentration * np.array([[mu], [1 - mu]]), 1e-300).repeat(len(self.data), axis=1)
+        first, second = steady_draws.log_gammas(shapes, random)
+        # Past that concentration, theta is mu to five decimal places.
+        logits = np.where(-2 * log_spread >= 25, special.logit(mu), first - second)
+        return {"theta": special.expit(logits), "y": self._observed(logits, random)}
 
     def replicate(self, given: "_BinomialConditional", random: np.random.Generator) -> Floats:
-        thetas, trials = given.thetas(np.arange(len(self.data))), self.data.trials[:, None]
+        thetas = given.thetas(np.arange(len(self.data)))
         first, second = steady_draws.log_gammas(np.array([thetas.a, thetas.b]), random)
-        # The rarer outcome is the one that is counted.
-        chance, flipped = special.expit(-np.abs(first - second)), first > second
+        return self._observed(first - second, random)
+
+    def _observed(self, logits: Floats, random: np.random.Generator) -> Floats:
+        """Raw proportions from true ones, with a row for each unit. The rarer outcome is the one that is counted."""
+        chance, flipped, trials = special.expit(-np.abs(logits)), logits > 0, self.data.trials[:, None]
         scores = random.standard_normal(chance.shape)
         rarer = steady_draws.counts(trials * chance, np.where(flipped, -scores, scores), chance)
-        replicated: Floats = np.where(flipped, trials - rarer, rarer) / np.where(trials > 0, trials, np.nan)
-        return replicated
+        observed: Floats = np.where(flipped, trials - rarer, rarer) / np.where(trials > 0, trials, np.nan)
+        return observed
 
     def sweep(self, priors: Priors, centred: bool) -> ConjugateSweep:
         prior, successes, failures = _as_beta(priors.mean), self._outcomes.successes, self._outcomes.failures
