@@ -137,14 +137,13 @@ def assert_shows_its_subject(name, figure):
 
 
 def assert_loses_nothing(figure, asked):
-    """`asked` holds the layer and the columns of each mark that the chart asked to have drawn."""
-    for layer, columns in asked:
-        ends = [(columns[x], columns[y]) for x, y in (("x", "y"), ("x2", "y2")) if x in columns]
-        spots = np.hstack([shares(figure.layout, *end) for end in ends])
+    """`asked` holds the layer, positions and style of each part that the chart asked to have drawn."""
+    for layer, ends, style in asked:
+        spots = np.hstack([shares(figure.layout, *end) for end in zip(ends[::2], ends[1::2], strict=True)])
         lost = spots[:, ~_inside(spots) & ~np.isnan(spots).any(axis=0)]
         if lost.size:
             assert not layer.endswith(("texts", "cells")), f"{layer} off the chart"
-            ink = INKS[columns["ink"]] if layer.endswith("points") else None
+            ink = INKS[style["ink"]] if layer.endswith("points") else None
             marked = triangles(figure, "points", ink)
             distances = np.abs(np.clip(lost, 0, 1)[:, :, None] - marked[:, None]).max(axis=0)
             assert (distances.min(axis=1, initial=1) < _NEAR).all(), f"{layer} leave the chart unmarked"
@@ -183,7 +182,7 @@ def sketched(draw):
     asked, finish = [], Sketch.figure
 
     def record(sketch, *args):
-        asked.extend((layer, columns) for layer, parts in sketch._parts.items() for _, columns in parts)
+        asked.extend((name, *part[1:]) for name, layer in sketch._layers().items() for part in layer.parts)
         return finish(sketch, *args)
 
     with mock.patch.object(Sketch, "figure", record):

@@ -178,7 +178,7 @@ def test_charts_of_rates_show_the_sd_of_the_true_rates():
     assert dial.layout.x.title.startswith("SD of the true rates")
     # No rates with a mean of 267 in 1,739 can have a larger SD.
     assert dial.layout.x.ticks[-1] == (1, "0.36") and "At SD 0.36" in dial.table.schema.names
-    assert max(map(float, marks("prior_sets", rats, "texts", "prior")["text"][1:-1])) <= 0.5
+    assert max(map(float, marks("prior_sets", rats, "texts", "prior")["text"][2:])) <= 0.5
 
 
 @pytest.mark.parametrize("way", ["sd", "variance", "precision"])

@@ -4,6 +4,7 @@ import numpy as np
 
 from shrinklab.charts.drawing.sketch import Sketch, shorten
 from shrinklab.scenario import Scenario
+from shrinklab.scenario.focus import Focus
 from shrinklab.support.arrays import Floats, Ints
 
 MOST_HIGHLIGHTED = 6
@@ -26,22 +27,22 @@ PARTS = {
 }
 
 
-def highlighted(scenario: Scenario, units: Ints) -> list[int]:
+def highlighted(focus: Focus, units: Ints) -> list[int]:
     """Where the highlighted units stand among `units`."""
-    return [int(at) for unit in scenario.focus.positions for at in np.flatnonzero(units == unit)]
+    return [int(at) for unit in focus.positions for at in np.flatnonzero(units == unit)]
 
 
-def highlight_rows(sketch: Sketch, scenario: Scenario, units: Ints, rows: Floats | Ints, above: float = 0) -> None:
+def highlight_rows(sketch: Sketch, focus: Focus, units: Ints, rows: Floats | Ints, above: float = 0) -> None:
     """A band along each highlighted unit's row, which already has its label. It is centred `above` the row."""
     x = sketch.layout.x
-    for at in highlighted(scenario, units):
+    for at in highlighted(focus, units):
         sketch.box(float(x.at(0)), float(x.at(1)), rows[at] - above - 0.48, rows[at] - above + 0.48, "yellow", 0.2)
         sketch.anchor = sketch.anchor or (float(x.at(0.5)), float(rows[at]))
 
 
 def highlight_points(sketch: Sketch, scenario: Scenario, units: Ints, x: Floats, y: Floats) -> None:
     """A disc around each highlighted unit's point, and its label."""
-    for at in highlighted(scenario, units):
+    for at in highlighted(scenario.focus, units):
         if np.isfinite(x[at] + y[at]):
             sketch.points(x[at], y[at], "yellow", 480, opacity=0.35)
             sketch.label(x[at], y[at], shorten(scenario.dataset.data.labels[units[at]]), "data")

@@ -50,12 +50,12 @@ def unanswered(name: str, figure: Figure, labels: Sequence[str]) -> Figure:
     pattern = re.compile(f"({kept})|{_NUMBER}")
 
     def blanked(layer: Layer) -> Layer:
-        columns = layer.columns()
-        if "text" in columns:
-            columns["text"] = [pattern.sub(lambda found: found[1] or BLANK, text) for text in columns["text"]]
-        if "tip" in columns:
-            columns["tip"] = [tip if tip in names else "" for tip in columns["tip"]]
-        return Layer(layer.kind, [(layer.count, columns)])
+        words = layer.words
+        if "text" in words:
+            words["text"] = [pattern.sub(lambda found: found[1] or BLANK, text) for text in words["text"]]
+        if "tip" in words:
+            words["tip"] = [tip if tip in names else "" for tip in words["tip"]]
+        return layer.restyled(**words)
 
     layout = replace(figure.layout, title=_TITLES.get(name, figure.layout.title))
     return Figure(layout, {kind: blanked(layer) for kind, layer in figure.layers.items()}, "", {})

@@ -3,14 +3,15 @@
 Axes hold still while a prior moves, so any mark can leave them. Every sketch passes through here as it is finished.
 """
 
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shrinklab.charts.drawing.figure import Layout
 from shrinklab.charts.drawing.marks import Layer, Part
-from shrinklab.support.arrays import Floats, Ints
+from shrinklab.support.arrays import Floats
 
 NOTE = "Triangles point to what is off the chart."
 # As a share of an axis, less than a pixel.
@@ -22,6 +23,8 @@ _SAME_SPOT = 1 / 200
 # Where points of several colours leave by one spot, their triangles stand in a row, this share of an axis apart.
 STACK_STEP = 0.025
 _CURVE_SIZE, _LARGEST_SIZE = 36.0, 90.0
+# A canvas silently drops shapes with absurd coordinates, so marks stop this many axis lengths off the chart.
+_OVERHANG = 20
 # The order in which layers claim a spot. A rule or a line that ends at a point needs no triangle of its own.
 # An arrowhead is marked by its rule, and a heat map's cells are cut from the axes themselves.
 _KINDS = ("points", "rules", "lines", "shapes", "dots")
@@ -33,7 +36,7 @@ class Pointer(NamedTuple):
     across: float
     up: float
     side: str
-    ink: float
+    ink: int
     size: float
     fill: float
     # For a single point: the value that it has, and its tooltip.
@@ -41,88 +44,98 @@ class Pointer(NamedTuple):
     tip: str
 
 
-@dataclass
+class _Window(NamedTuple):
+    """Two axes as columns, to go with a layer's positions."""
+
+    low: Floats
+    length: Floats
+    middle: Floats
+    # From the middle, to where a mark has left the chart.
+    reach: Floats
+    # The limits of the chart, and those of the overhang.
+    inner: tuple[Floats, Floats]
+    outer: tuple[Floats, Floats]
+
+
+@lru_cache(maxsize=256)
+def _window(x: tuple[float, float], y: tuple[float, float], ends: int) -> _Window:
+    low, high = np.array([x, y] * (ends // 2)).T[..., None]
+    size, inner = np.abs(high - low), (np.minimum(low, high), np.maximum(low, high))
+    outer = low - _OVERHANG * size, low + _OVERHANG * size
+    return _Window(low, high - low, (low + high) / 2, size * (0.5 + TOLERANCE), inner, outer)
+
+
 class Edges:
     """Collects the pointers of one chart."""
 
-    layout: Layout
-    pointers: list[Pointer]
-    # The inks of the triangles at each spot.
-    _spots: dict[tuple[int, int], list[float]]
+    def __init__(self, layout: Layout) -> None:
+        self._axes, self._pointers = (layout.x, layout.y), list[Pointer]()
+        # The inks of the triangles at each spot.
+        self._spots: dict[tuple[int, int], list[float]] = {}
 
     @classmethod
     def around(cls, layout: Layout, layers: dict[str, Layer]) -> list[Pointer]:
         """The pointers that `layers` need. Points and dots that pointers stand in for are taken out of their layers."""
-        edges = cls(layout, [], {})
-        strays = [layer for layer in layers.values() if layer.kind in _KINDS and edges._leaves(layer)]
-        for layer in sorted(strays, key=lambda layer: _KINDS.index(layer.kind)):
-            edges._mark(layer)
-        return edges.pointers
+        edges, ends = cls(layout), ((layout.x.low, layout.x.high), (layout.y.low, layout.y.high))
+        marked = [layer for layer in layers.values() if layer.kind in _KINDS]
+        for layer in sorted(marked, key=lambda layer: _KINDS.index(layer.kind)):
+            window = _window(*ends, len(layer.positions))
+            if np.count_nonzero(beyond := np.abs(layer.positions - window.middle) > window.reach):
+                edges._mark(layer, window, beyond)
+        return edges._pointers
 
-    def _leaves(self, layer: Layer) -> bool:
-        """A quick test, since most layers stay inside."""
-        if not layer.count:
-            return False
-        lows, highs = np.fmin.reduce(layer.positions, axis=1).tolist(), np.fmax.reduce(layer.positions, axis=1).tolist()
-        for low, high, axis in zip(lows, highs, (self.layout.x, self.layout.y) * 2, strict=False):
-            middle, reach = (axis.low + axis.high) / 2, abs(axis.high - axis.low) * (0.5 + TOLERANCE)
-            if low < middle - reach or high > middle + reach:
-                return True
-        return False
-
-    def _mark(self, layer: Layer) -> None:
-        x, y = self.layout.x, self.layout.y
-        # A rule has two ends, so each of its rows comes twice.
-        places = np.array([layer.positions[0::2].ravel(), layer.positions[1::2].ravel()])
-        with np.errstate(over="ignore"):
-            shares = (places - [[x.low], [y.low]]) / [[x.high - x.low], [y.high - y.low]]
-        beyond = np.abs(shares - 0.5) > 0.5 + TOLERANCE
-        off = (beyond[0] | beyond[1]) & ~np.isnan(shares).any(axis=0)
-        chosen, at_edge = off.nonzero()[0], np.minimum(np.maximum(shares, 0), 1)
-        if layer.kind == "points":
-            # Of points that leave by one spot, the largest gives its value. Charts enlarge those that they quote.
-            chosen = chosen[np.argsort(-layer["size"][chosen], kind="stable")]
-        if len(chosen) > 1:
-            step = _SAME_SPOT if layer.kind in ("points", "rules") else CURVE_STEP
-            chosen = chosen[_one_for_each_step(at_edge[:, chosen] / step, layer["ink"][chosen % layer.count])]
-        for at, (across, up) in zip(chosen.tolist(), at_edge[:, chosen].T.tolist(), strict=True):
-            side = ("left", "right")[int(across)] if beyond[0, at] else ("down", "up")[int(up)]
-            value = ""
+    def _mark(self, layer: Layer, window: _Window, beyond: NDArray[np.bool_]) -> None:
+        # A mark with no value is not drawn at all. A rule has two ends, so each of its rows can come twice.
+        missing = np.isnan(layer.positions)
+        off = (beyond[0::2] | beyond[1::2]) > (missing[0::2] | missing[1::2])
+        shares = (
+            np.minimum(np.maximum(layer.positions, window.inner[0]), window.inner[1]) - window.low
+        ) / window.length
+        rows = off.nonzero()[1]
+        strays = np.array([shares[0::2][off], shares[1::2][off], beyond[0::2][off], layer["ink"][rows], rows])
+        if len(rows) > 1:
             if layer.kind == "points":
-                pairs = zip((x, y), places[:, at].tolist(), beyond[:, at], strict=True)
-                value = ", ".join(filter(None, (axis.write(place) for axis, place, left in pairs if left)))
-            self._add(layer, at % layer.count, across, up, side, value)
+                # Of points that leave by one spot, the largest gives its value. Charts enlarge those that they quote.
+                strays = strays[:, np.argsort(-layer["size"][rows], kind="stable")]
+            # Each ink keeps one in each step along the edges.
+            steps = np.rint(strays[:2] / (_SAME_SPOT if layer.kind in ("points", "rules") else CURVE_STEP))
+            strays = strays[:, np.unique((strays[3] * 1000 + steps[0]) * 1000 + steps[1], return_index=True)[1]]
+        for *spot, row in strays.T.tolist():
+            if layer.kind == "points":
+                size, fill, tip = layer.style_of(int(row), "size", "fill", "tip")
+                value = self._written(layer.positions[:, int(row)], beyond[:, int(row)])
+                self._add(spot, 2 * _CURVE_SIZE + size / 5, (fill, value, ": ".join(filter(None, (tip, value)))))
+            elif layer.kind == "rules":
+                self._add(spot, min(max(22 * layer.style_of(int(row), "width")[0], _CURVE_SIZE), _LARGEST_SIZE))
+            else:
+                self._add(spot, _CURVE_SIZE)
         if layer.kind in ("points", "dots"):
-            layer.keep(~off)
+            layer.keep(~off[0])
         else:
-            layer.rein_in(x, y)
+            layer.rein_in(*window.outer)
 
-    def _add(self, layer: Layer, row: int, across: float, up: float, side: str, value: str) -> None:
-        style = layer.style_of(row)
-        ink, spot = style["ink"], (round(across / _SAME_SPOT), round(up / _SAME_SPOT))
-        inks = self._spots.setdefault(spot, [])
-        if ink in inks or (inks and layer.kind != "points"):
+    def _written(self, position: Floats, beyond: NDArray[np.bool_]) -> str:
+        """A point's value on each axis that it has left."""
+        pairs = zip(self._axes, position.tolist(), beyond.tolist(), strict=True)
+        return ", ".join(filter(None, (axis.write(place) for axis, place, has_left in pairs if has_left)))
+
+    def _add(self, spot: list[float], size: float, point: tuple[float, str, str] | None = None) -> None:
+        """`point` is the fill, value and tooltip of a single point. Only such a point can share a spot."""
+        across, up, sideways, ink = spot
+        inks = self._spots.setdefault((round(across / _SAME_SPOT), round(up / _SAME_SPOT)), [])
+        if ink in inks or (inks and not point):
             return
-        size, fill, tip, inward = _CURVE_SIZE, 1.0, "", len(inks) * STACK_STEP
+        inward = len(inks) * STACK_STEP
         inks.append(ink)
-        if layer.kind == "points":
-            size, fill = 2 * size + style["size"] / 5, style["fill"]
-            tip = ": ".join(filter(None, (style["tip"], value)))
-        elif layer.kind == "rules":
-            size = min(max(22 * style["width"], size), _LARGEST_SIZE)
-        across, up = (abs(across - inward), up) if side in ("left", "right") else (across, abs(up - inward))
-        self.pointers.append(Pointer(across, up, side, ink, size, fill, value, tip))
-
-
-def _one_for_each_step(steps: Floats, inks: Floats) -> Ints:
-    """Which of these spots to keep, so that each ink has one in each step along the edges."""
-    across, up = np.rint(steps)
-    first: Ints = np.unique((inks * 1000 + across) * 1000 + up, return_index=True)[1]
-    return first
+        if sideways:
+            side, across = "right" if across > 0.5 else "left", abs(across - inward)
+        else:
+            side, up = "up" if up > 0.5 else "down", abs(up - inward)
+        self._pointers.append(Pointer(across, up, side, int(ink), size, *point or (1.0, "", "")))
 
 
 def as_points(pointers: list[Pointer], layout: Layout) -> Part:
     across, up, sides, inks, sizes, fills, _, tips = zip(*pointers, strict=True)
-    columns = {"x": layout.x.position(across), "y": layout.y.position(up), "ink": inks, "size": sizes, "fill": fills}
-    shapes = [f"triangle-{side}" for side in sides]
-    return len(pointers), columns | {"opacity": 1, "shape": shapes, "tip": tips}
+    style = {"ink": inks, "size": sizes, "fill": fills, "opacity": 1, "tip": tips}
+    style["shape"] = [f"triangle-{side}" for side in sides]
+    return len(pointers), (layout.x.position(across), layout.y.position(up)), style

@@ -1,6 +1,6 @@
 """A finished chart. All that changes with a prior is in its tables of marks, so the browser only swaps data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -95,8 +95,8 @@ class Figure:
     layers: Mapping[str, Layer]
     # Plain text that says what the chart shows now.
     sentence: str
-    # Its figures, for people who cannot see it or want the digits.
-    figures: Mapping[str, Any]
+    # Its figures, for people who cannot see it or want the digits. A function makes them only when they are wanted.
+    figures: Mapping[str, Any] | Callable[[], Mapping[str, Any]]
     grips: tuple[Grip, ...] = ()
     glide: Glide | None = None
     # The spot that the chart is about, in the axes' own values. A student's guess is drawn level with it.
@@ -115,4 +115,4 @@ class Figure:
     @property
     def table(self) -> pa.RecordBatch:
         """`figures` as a table."""
-        return pa.RecordBatch.from_pydict(self.figures)
+        return pa.RecordBatch.from_pydict(self.figures() if callable(self.figures) else self.figures)

@@ -1,9 +1,10 @@
 """Marks, one layer for each kind. This is on the path of every slider move, so it avoids pandas."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import compress
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 from shrinklab.charts.drawing.axes import Axis
 from shrinklab.support.arrays import Floats
 
-# A number of rows, and for each column one value or that many.
-Part: TypeAlias = tuple[int, dict[str, Any]]
+# A number of marks, their positions in the order of `_ENDS`, and their style. Each is one value, or one for each mark.
+Part: TypeAlias = tuple[int, Sequence[Any], dict[str, Any]]
 
 _ENDS = ("x", "y", "x2", "y2")
 _WITH_TWO_ENDS = ("rules", "heads", "cells")
@@ -29,8 +30,6 @@ _STYLES = {
     "cells": ("value",),
 }
 _WORDS = {"points": ("shape", "tip"), "texts": ("text", "align"), "cells": ("tip",)}
-# A canvas silently drops shapes with absurd coordinates, so marks stop this many axis lengths off the chart.
-_OVERHANG = 20
 # Positions are sent to this many digits of their axis, which is far finer than a pixel.
 _DIGITS = 4
 
@@ -41,18 +40,20 @@ class Layer:
     Their styles stay in the parts that they were given in. A curve's colour is then held, and sent, only once.
     """
 
-    def __init__(self, name: str, parts: list[Part]) -> None:
+    def __init__(self, name: str, parts: Sequence[Part], under: "Layer | None" = None) -> None:
         self.kind = name.rpartition("_")[2]
         self._ends = _ENDS[: 4 if self.kind in _WITH_TWO_ENDS else 2]
+        start = under.count if under else 0
         # A row for each of x and y, and for marks with two ends x2 and y2.
-        self.positions: Floats = np.empty((len(self._ends), sum(count for count, _ in parts)))
-        self._styles: list[Part] = []
-        start = 0
-        for count, part in parts:
-            style, rows = part.copy(), slice(start, start := start + count)
-            for at, end in enumerate(self._ends):
-                self.positions[at, rows] = style.pop(end)
+        self.positions: Floats = np.empty((len(self._ends), sum(map(itemgetter(0), parts), start)))
+        self._styles: list[tuple[int, dict[str, Any]]] = []
+        if under:
+            self.positions[:, :start], self._styles = under.positions, under._styles.copy()
+        for count, ends, style in parts:
             if count:
+                rows = slice(start, start := start + count)
+                for at, end in enumerate(ends):
+                    self.positions[at, rows] = end
                 self._styles.append((count, style))
 
     def _spans(self) -> Iterator[tuple[slice, dict[str, Any]]]:
@@ -87,31 +88,40 @@ class Layer:
     @property
     def parts(self) -> list[Part]:
         """To make another layer from."""
-        return [
-            (rows.stop - rows.start, style | dict(zip(self._ends, self.positions[:, rows], strict=True)))
-            for rows, style in self._spans()
-        ]
+        return [(rows.stop - rows.start, list(self.positions[:, rows]), style) for rows, style in self._spans()]
 
-    def style_of(self, row: int) -> dict[str, Any]:
-        rows, style = next(span for span in self._spans() if row < span[0].stop)
-        return {name: value[row - rows.start] if _varies(value) else value for name, value in style.items()}
+    def restyled(self, **style: Any) -> "Layer":
+        """The same marks, with a whole column replaced for each argument."""
+        return Layer(self.kind, [(self.count, list(self.positions), self._style_columns() | style)])
+
+    def style_of(self, row: int, *names: str) -> list[Any]:
+        for count, style in self._styles:
+            if row < count:
+                return [style[name][row] if _varies(style[name]) else style[name] for name in names]
+            row -= count
+        raise IndexError(row)
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
         self.positions, styles = self.positions.compress(kept, axis=1), []
         for rows, style in self._spans():
-            if count := int(np.count_nonzero(kept[rows])):
+            count = int(np.count_nonzero(kept[rows]))
+            if count == rows.stop - rows.start:
+                styles.append((count, style))
+            elif count:
                 varying = {name: list(compress(value, kept[rows])) for name, value in style.items() if _varies(value)}
                 styles.append((count, style | varying))
         self._styles = styles
 
-    def rein_in(self, x: Axis, y: Axis) -> None:
-        for first, axis in enumerate((x, y)):
-            positions, reach = self.positions[first::2], _OVERHANG * abs(axis.high - axis.low)
-            np.minimum(np.maximum(positions, axis.low - reach), axis.low + reach, out=positions)
+    def rein_in(self, least: Floats, most: Floats) -> None:
+        """Keeps every position between these columns of limits."""
+        np.minimum(np.maximum(self.positions, least), most, out=self.positions)
+
+    def _style_columns(self) -> dict[str, Any]:
+        return {name: self[name] for name in _STYLES[self.kind]} | self.words
 
     def columns(self) -> dict[str, Any]:
         """By name, as arrays of numbers and lists of words."""
-        return {name: self[name] for name in (*self._ends, *_STYLES[self.kind])} | self.words
+        return dict(zip(self._ends, self.positions, strict=True)) | self._style_columns()
 
     def sent(self, x: Axis, y: Axis) -> dict[str, Any]:
         """For the browser: columns of positions that are short to write, and each part's count and style."""
@@ -127,7 +137,7 @@ class Layer:
 
 def _varies(style: Any) -> bool:
     """Whether there is a value for each mark of a part, and not one for them all."""
-    return isinstance(style, list | tuple) or getattr(style, "ndim", 0) > 0
+    return isinstance(style, (list, tuple)) or getattr(style, "ndim", 0) > 0
 
 
 @cache

@@ -1,7 +1,8 @@
 """The vocabulary that charts are drawn in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from shrinklab.support.arrays import Floats, Real
 
 Align: TypeAlias = Literal["left", "center", "right"]
 FigureColumns: TypeAlias = Mapping[str, Any]
+Backdrop: TypeAlias = Callable[[], "Sketch"]
 
 LETTER_WIDTH = 6.6
 LONGEST_LABEL = 22
@@ -49,24 +51,45 @@ class Sketch:
     grips: list[Grip] = field(default_factory=list)
     anchor: tuple[float, float] | None = None
     _parts: dict[str, list[marks.Part]] = field(default_factory=dict)
+    # The marks of the backdrop that it was begun from.
+    _under: Mapping[str, marks.Layer] = field(default_factory=dict)
     _series: int = 0
     _taken: list[tuple[float, float, float]] = field(default_factory=list)
 
-    def _add(self, layer: str, ink: Ink, **columns: Any) -> None:
+    def _add(self, layer: str, ink: Ink, ends: Sequence[Any], **style: Any) -> None:
+        if self.layout.x.log or self.layout.y.log:
+            ends = [axis.place(end) for axis, end in zip(cycle((self.layout.x, self.layout.y)), ends)]
         count = 1
-        for name in ("x", "y", "x2", "y2"):
-            if name in columns:
-                columns[name] = (self.layout.x if name[0] == "x" else self.layout.y).place(columns[name])
-                count = len(columns[name]) if columns[name].ndim else count
-        columns["ink"] = INKS.index(ink)
-        self._parts.setdefault(layer, []).append((count, columns))
+        for end in ends:
+            if not isinstance(end, (float, int)) and getattr(end, "ndim", 1):
+                count = len(end)
+        style["ink"] = INKS.index(ink)
+        self._parts.setdefault(layer, []).append((count, ends, style))
+
+    def _layers(self) -> dict[str, marks.Layer]:
+        names = {**self._under, **self._parts}
+        return {name: marks.Layer(name, self._parts.get(name, ()), self._under.get(name)) for name in names}
+
+    def _layout_with(self, layers: Iterable[str]) -> Layout:
+        """The usual layers stay even when empty: losing one would make the browser rebuild the chart."""
+        extra = sorted(set(layers).difference(self.layout.layers))
+        return replace(self.layout, layers=(*self.layout.layers, *extra)) if extra else self.layout
+
+    def backdrop(self, *to_come: str) -> Backdrop:
+        """A maker of sketches that start with these marks. Keep it, and what no prior moves is drawn only once.
+
+        `to_come` names any layers beyond the usual ones that those sketches will use.
+        """
+        layers = self._layers()
+        layout = self._layout_with([*layers, *to_come])
+        return lambda: Sketch(layout, [], self.anchor, {}, layers, self._series, self._taken.copy())
 
     def _next_series(self) -> int:
         self._series += 1
         return self._series
 
     def shape(self, x: ArrayLike, y: ArrayLike, ink: Ink, opacity: float = 0.2) -> None:
-        self._add("shapes", ink, x=x, y=y, opacity=opacity, series=self._next_series())
+        self._add("shapes", ink, (x, y), opacity=opacity, series=self._next_series())
 
     def between(self, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, ink: Ink, opacity: float = 0.2) -> None:
         xs, lows, highs = np.broadcast_arrays(x, lower, upper)
@@ -80,8 +103,8 @@ class Sketch:
     def line(
         self, x: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.2, opacity: float = 1, dash: bool = False
     ) -> None:
-        style = {"width": width, "opacity": opacity, "dash": dash or ink == "pinned"}
-        self._add("lines", ink, x=x, y=y, series=self._next_series(), **style)
+        dash = dash or ink == "pinned"
+        self._add("lines", ink, (x, y), series=self._next_series(), width=width, opacity=opacity, dash=dash)
 
     def rules(
         self,
@@ -94,7 +117,7 @@ class Sketch:
         opacity: float = 1,
         dash: bool = False,
     ) -> None:
-        self._add("rules", ink, x=x, y=y, x2=x2, y2=y2, width=width, opacity=opacity, dash=dash)
+        self._add("rules", ink, (x, y, x2, y2), width=width, opacity=opacity, dash=dash)
 
     def upright(self, x: float, ink: Ink = "data", width: float = 1, opacity: float = 1, dash: bool = True) -> None:
         """A line from bottom to top. Off the chart it is a single point, so that its triangle gives its value."""
@@ -112,7 +135,7 @@ class Sketch:
 
     def arrows(self, x: ArrayLike, y: ArrayLike, x2: ArrayLike, y2: ArrayLike, ink: Ink) -> None:
         self.rules(x, y, x2, y2, ink, width=1.3, opacity=0.8)
-        self._add("heads", ink, x=x2, y=y2, x2=x, y2=y)
+        self._add("heads", ink, (x2, y2, x, y))
 
     def points(
         self,
@@ -126,16 +149,15 @@ class Sketch:
         opacity: float = 1,
         tip: str | Sequence[str] = "",
     ) -> None:
-        style = {"size": size, "shape": shape, "fill": not hollow, "opacity": opacity, "tip": tip}
-        self._add("points", ink, x=x, y=y, **style)
+        self._add("points", ink, (x, y), size=size, shape=shape, fill=not hollow, opacity=opacity, tip=tip)
 
     def dots(self, x: ArrayLike, y: ArrayLike, ink: Ink) -> None:
         """A cloud. With no style of their own, hundreds of these are quick to send."""
-        self._add("dots", ink, x=x, y=y)
+        self._add("dots", ink, (x, y))
 
     def intervals(self, estimates: ArrayLike, y: ArrayLike, ink: Ink, width: float = 2.5, **style: Any) -> None:
         """`estimates` holds centres, lower ends and upper ends."""
-        centre, low, high = np.asarray(estimates, dtype=float).reshape(3, -1)
+        centre, low, high = np.asarray(estimates, dtype=float)
         self.rules(low, y, high, y, ink, width, dash=ink == "pinned")
         style.setdefault("hollow", ink in ("data", "pinned"))
         self.points(centre, y, ink, **style)
@@ -152,7 +174,7 @@ class Sketch:
         dy: float = 0,
         bold: bool = False,
     ) -> None:
-        self._add("texts", ink, x=x, y=y, text=text, align=align, dx=dx, dy=dy, bold=bold)
+        self._add("texts", ink, (x, y), text=text, align=align, dx=dx, dy=dy, bold=bold)
 
     def margin(self, side: Literal["left", "right"], y: ArrayLike, text: str | Sequence[str], **style: Any) -> None:
         if side == "left":
@@ -207,15 +229,8 @@ class Sketch:
     def cells(self, x_edges: ArrayLike, y_edges: ArrayLike, values: ArrayLike, tips: Sequence[str]) -> None:
         """`values` has a row for each cell of y."""
         xs, ys = np.meshgrid(np.asarray(x_edges), np.asarray(y_edges))
-        corners = {
-            "x": xs[:-1, :-1],
-            "x2": xs[1:, 1:],
-            "y": ys[:-1, :-1],
-            "y2": ys[1:, 1:],
-            "value": np.asarray(values),
-        }
-        flat = {name: corner.ravel() for name, corner in corners.items()}
-        self._add("cells", "data", **flat, tip=tips)
+        corners = [corner.ravel() for corner in (xs[:-1, :-1], ys[:-1, :-1], xs[1:, 1:], ys[1:, 1:])]
+        self._add("cells", "data", corners, value=np.ravel(values), tip=tips)
 
     def _write_values(self, pointers: list[edges.Pointer]) -> None:
         """Beside the triangles of single points, the largest first, for as many as there is room."""
@@ -230,20 +245,17 @@ class Sketch:
             ):
                 self._taken.append((start, start + width, height))
                 x, y = self.layout.x.at(across), self.layout.y.at(up)
-                self.text(x, y, value, INKS[int(ink)], align, dx=dx, dy=dy, bold=True)
+                self.text(x, y, value, INKS[ink], align, dx=dx, dy=dy, bold=True)
 
-    def figure(self, sentence: str, table: FigureColumns) -> Figure:
+    def figure(self, sentence: str, table: FigureColumns | Callable[[], FigureColumns]) -> Figure:
         """The finished chart, in which everything beyond the axes is marked at the edge."""
-        # The usual layers stay even when empty: losing one would make the browser rebuild the chart.
-        extra = sorted(set(self._parts) - set(self.layout.layers))
-        layout = replace(self.layout, layers=(*self.layout.layers, *extra)) if extra else self.layout
-        layers = {name: marks.Layer(name, parts) for name, parts in self._parts.items()}
-        self._parts = {}
+        layers, self._parts = self._layers(), {}
+        layout = self._layout_with(layers)
         if pointers := edges.Edges.around(layout, layers):
             self._parts["points"] = [edges.as_points(pointers, layout)]
             self._write_values([pointer for pointer in pointers if pointer.value])
             for name, parts in self._parts.items():
-                layers[name] = marks.Layer(name, layers.get(name, marks.empty(name)).parts + parts)
+                layers[name] = marks.Layer(name, parts, layers.get(name))
             sentence = f"{sentence} {edges.NOTE}"
         layers = {name: layers.get(name) or marks.empty(name) for name in layout.layers}
         return Figure(layout, layers, sentence, table, tuple(self.grips), anchor=self.anchor)
@@ -251,8 +263,5 @@ class Sketch:
     def over(self, under: Figure) -> Figure:
         """A finished chart of the same layout, with these marks on top."""
         top = self.figure("", {})
-        layers = {
-            name: marks.Layer(name, under.layers.get(name, marks.empty(name)).parts + layer.parts)
-            for name, layer in top.layers.items()
-        }
+        layers = {name: marks.Layer(name, layer.parts, under.layers.get(name)) for name, layer in top.layers.items()}
         return replace(under, layout=top.layout, layers=layers)

@@ -128,7 +128,7 @@ def spread(scenario: Scenario, height: int = HEIGHT, *, magnify: bool = False) -
             draw_summary(sketch, [median, math.nan, math.nan], "prior", 1)
             expected = f"has a median of {number(median)}"
         sentence = f"For the {name}, the prior{true_sd.at_pooled_rate(dataset)} {expected}; {after}."
-    return sketch.figure(sentence, table_of(posterior=found))
+    return sketch.figure(sentence, partial(table_of, posterior=found))
 
 
 def mean(scenario: Scenario, height: int = HEIGHT) -> Figure:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from shrinklab.charts.drawing import axes
 from shrinklab.charts.drawing.figure import Figure, Ink, Layout
-from shrinklab.charts.drawing.sketch import FigureColumns, Sketch, margin_for, shorten, spread_apart
+from shrinklab.charts.drawing.sketch import Backdrop, FigureColumns, Sketch, margin_for, shorten, spread_apart
 from shrinklab.charts.focusing import highlight_rows, highlighted
 from shrinklab.charts.labelled_rows import labelled_rows
 from shrinklab.priors import Priors
@@ -15,6 +16,7 @@ from shrinklab.report.estimates import estimate, shown_values, targets_at, unit_
 from shrinklab.report.headline import shrinkage
 from shrinklab.scenario import Scenario
 from shrinklab.scenario.dataset import MOST_NAMED, Dataset, remembered
+from shrinklab.scenario.focus import Focus
 from shrinklab.support.arrays import Floats, Ints
 from shrinklab.support.errors import InputError
 
@@ -64,6 +66,13 @@ def _raw(dataset: Dataset, units: Ints) -> Floats:
     return np.array([dataset.raw.estimate, dataset.raw.low, dataset.raw.high])[:, units]
 
 
+@remembered(8)
+def _drawn(dataset: Dataset, including: tuple[int, ...]) -> tuple[Ints, list[str], Floats]:
+    """The units that are drawn, with their labels and raw estimates."""
+    units = drawn_units(dataset, MOST_DRAWN, including)
+    return units, [dataset.data.labels[unit] for unit in units.tolist()], _raw(dataset, units)
+
+
 @remembered(16)
 def shrunken(dataset: Dataset, priors: Priors, including: tuple[int, ...] = ()) -> Floats:
     """Shape (3, drawn units): centres, lower ends and upper ends. The ends are NaN if there are too many to draw."""
@@ -80,6 +89,7 @@ class Units:
 
     dataset: Dataset
     positions: Ints
+    labels: list[str]
     raw: Floats
     fitted: Floats
     b: Floats
@@ -87,14 +97,9 @@ class Units:
     @classmethod
     def of(cls, scenario: Scenario) -> "Units":
         dataset = scenario.fitted_dataset
-        at = drawn_units(dataset, MOST_DRAWN, scenario.focus.positions)
-        b = shrinkage(dataset, scenario.priors)[at]
-        return cls(dataset, at, _raw(dataset, at), shrunken(dataset, scenario.priors, scenario.focus.positions), b)
-
-    @cached_property
-    def labels(self) -> list[str]:
-        labels = self.dataset.data.labels
-        return [labels[unit] for unit in self.positions.tolist()]
+        at, labels, raw = _drawn(dataset, scenario.focus.positions)
+        fitted = shrunken(dataset, scenario.priors, scenario.focus.positions)
+        return cls(dataset, at, labels, raw, fitted, shrinkage(dataset, scenario.priors)[at])
 
     @cached_property
     def furthest(self) -> int:
@@ -120,7 +125,7 @@ def _sentence(units: Units, scenario: Scenario) -> str:
     dataset, most = units.dataset, units.furthest
     if np.isnan(units.raw[0, most]):
         return f"No {dataset.noun} has any trials, so each lands on the common mean."
-    chosen = [at for at in sorted(highlighted(scenario, units.positions)) if not np.isnan(units.raw[0, at])]
+    chosen = [at for at in sorted(highlighted(scenario.focus, units.positions)) if not np.isnan(units.raw[0, at])]
     moves = "; ".join(f"“{units.labels[at]}” moves {units.move(at)}" for at in chosen)
     sentence = (moves or f"“{units.labels[most]}” moves furthest, {units.move(most)}") + f" ({units.statistic})."
     if len(units.b) <= MOST_NAMED and scenario.focus.shows("b"):
@@ -130,40 +135,98 @@ def _sentence(units: Units, scenario: Scenario) -> str:
     return sentence + picked_note(dataset, units.positions)
 
 
-def _named_rows(sketch: Sketch, scenario: Scenario, units: Units, pinned: Floats | None) -> None:
-    rows = np.arange(len(units.b))
-    highlight_rows(sketch, scenario, units.positions, rows + 0.2, above=0.2)
-    usual = 90 if len(rows) <= 10 else 42
-    size = np.where(rows == units.furthest, 1.2 * usual, usual)
-    sketch.intervals(units.raw, rows - RAW_ABOVE, "data", 1.2, size=size * 0.7, tip=units.labels)
-    if pinned is not None:
-        sketch.intervals(pinned, rows + 0.4, "pinned", 1.5, size=size * 0.7, shape="diamond")
-    sketch.intervals(units.fitted, rows + 0.2, "posterior", 3 if usual > 50 else 2.2, size=size, tip=units.labels)
-    sketch.arrows(units.raw[0], rows - RAW_ABOVE, units.fitted[0], rows + 0.2, "data")
-    sketch.margin("left", rows, [shorten(label) for label in units.labels])
-    if scenario.focus.shows("b"):
-        sketch.margin("right", rows, [f"{b:.2f}" for b in units.b], ink="posterior")
+def _rows(count: int) -> Floats:
+    """Where so many units stand, from the top."""
+    return np.arange(count) * min((MOST_NAMED - 1) / max(count - 1, 1), 1.0)
+
+
+def _name_each(sketch: Sketch, dataset: Dataset, focus: Focus) -> None:
+    units, labels, raw = _drawn(dataset, focus.positions)
+    rows = _rows(len(units))
+    highlight_rows(sketch, focus, units, rows + 0.2, above=0.2)
+    sketch.rules(raw[1], rows - RAW_ABOVE, raw[2], rows - RAW_ABOVE, "data", 1.2)
+    sketch.margin("left", rows, [shorten(label) for label in labels])
+    if focus.shows("b"):
         sketch.margin("right", -0.6, "b", ink="posterior", bold=True, dy=-4)
 
 
-def _sorted_rows(sketch: Sketch, scenario: Scenario, units: Units, pinned: Floats | None) -> None:
-    rows, most = np.linspace(0, MOST_NAMED - 1, len(units.b)), units.furthest
-    highlight_rows(sketch, scenario, units.positions, rows)
-    chosen = highlighted(scenario, units.positions)
-    sketch.rules(units.fitted[1], rows, units.fitted[2], rows, "posterior", 1.5, opacity=0.3)
-    sketch.rules(units.raw[0], rows, units.fitted[0], rows, "data", 1, opacity=0.4)
-    sizes = np.full(len(rows), 24)
-    sizes[chosen or most] = 110 if chosen else 60
-    sketch.points(units.raw[0], rows, "data", sizes - 4, hollow=True, tip=units.labels)
-    if pinned is not None:
-        sketch.points(pinned[0], rows, "pinned", 26, shape="diamond", hollow=True)
-    sketch.points(units.fitted[0], rows, "posterior", sizes, tip=units.labels)
-    for at in chosen or [most]:
-        sketch.arrows(units.raw[0, at], rows[at], units.fitted[0, at], rows[at], "data")
+def _name_a_few(sketch: Sketch, dataset: Dataset, focus: Focus) -> None:
+    """The highlighted units, or else the extremes."""
+    units, labels, raw = _drawn(dataset, focus.positions)
+    rows, chosen = _rows(len(units)), highlighted(focus, units)
+    highlight_rows(sketch, focus, units, rows)
     named = chosen or [0, 1, 2, -3, -2, -1]
     heights = spread_apart(rows[chosen], 1, 0, MOST_NAMED - 1) if chosen else np.mod(named, MOST_NAMED)
-    sketch.margin("left", heights, [shorten(units.labels[at]) for at in named])
-    sketch.rules(sketch.layout.x.low, heights, units.raw[0, named], rows[named], "data", 0.6, opacity=0.5, dash=True)
+    sketch.margin("left", heights, [shorten(labels[at]) for at in named])
+    sketch.rules(sketch.layout.x.low, heights, raw[0, named], rows[named], "data", 0.6, opacity=0.5, dash=True)
+
+
+class _Footer(NamedTuple):
+    """A row under the units' rows."""
+
+    quantity: str
+    ink: Ink
+    height: float
+    pinned_height: float
+
+
+@remembered(8)
+def _backdrop(dataset: Dataset, focus: Focus, has_slope: bool, is_pinned: bool) -> tuple[Backdrop, list[_Footer]]:
+    units, labels, _ = _drawn(dataset, focus.positions)
+    named, count = len(units) <= MOST_NAMED, min(len(units), MOST_NAMED)
+    mean, there = (shorten(f"At mean {dataset.covariate}"), " there") if has_slope else ("Common mean", "")
+    below: dict[str, tuple[str, Ink]] = {"mu": (mean, "posterior"), "new": (f"New {dataset.noun}{there}", "green")}
+    below = {name: below[name] for name, part in (("mu", "mean"), ("new", "new")) if focus.shows(part)}
+    gap = max(0.7, count / 16)
+    labels = (labels if named else labels[:3] + labels[-3:]) + [labels[at] for at in highlighted(focus, units)]
+    layout = Layout(
+        f"How far is each {dataset.noun} pulled?",
+        f"Each {dataset.noun}'s raw estimate, with an arrow to its shrunken estimate, and {dataset.model.target_name}",
+        axes.effects(dataset),
+        axes.rows(count + len(below) * gap),
+        HEIGHT,
+        left=margin_for([*(label for label, _ in below.values()), *map(shorten, labels)]),
+        right=40 if named and focus.shows("b") else 14,
+        key_lines=1,
+    )
+    sketch, footers = Sketch(layout), []
+    if dataset.model.is_effect and focus.shows("zero"):
+        sketch.upright(0)
+    (_name_each if named else _name_a_few)(sketch, dataset, focus)
+    for step, (name, (label, ink)) in enumerate(below.items(), 1):
+        row = count - 0.8 + step * gap
+        sketch.margin("left", row, label, ink=ink, bold=True)
+        footers.append(_Footer(name, ink, row, row + 0.3 * gap))
+    sketch.unit_key(is_pinned)
+    return sketch.backdrop("heads"), footers
+
+
+def _named_rows(sketch: Sketch, focus: Focus, units: Units, pinned: Floats | None) -> None:
+    rows, usual = _rows(len(units.b)), 90.0 if len(units.b) <= 10 else 42.0
+    size, raw_rows, fitted_rows = np.full(len(rows), usual), rows - RAW_ABOVE, rows + 0.2
+    size[units.furthest] *= 1.2
+    sketch.points(units.raw[0], raw_rows, "data", size * 0.7, hollow=True, tip=units.labels)
+    if pinned is not None:
+        sketch.intervals(pinned, rows + 0.4, "pinned", 1.5, size=size * 0.7, shape="diamond")
+    sketch.intervals(units.fitted, fitted_rows, "posterior", 3 if usual > 50 else 2.2, size=size, tip=units.labels)
+    sketch.arrows(units.raw[0], raw_rows, units.fitted[0], fitted_rows, "data")
+    if focus.shows("b"):
+        sketch.margin("right", rows, [f"{b:.2f}" for b in units.b.tolist()], ink="posterior")
+
+
+def _sorted_rows(sketch: Sketch, focus: Focus, units: Units, pinned: Floats | None) -> None:
+    rows, most, chosen = _rows(len(units.b)), units.furthest, highlighted(focus, units.positions)
+    raw, (fitted, low, high) = units.raw[0], units.fitted
+    sketch.rules(low, rows, high, rows, "posterior", 1.5, opacity=0.3)
+    sketch.rules(raw, rows, fitted, rows, "data", 1, opacity=0.4)
+    sizes = np.full(len(rows), 24)
+    sizes[chosen or most] = 110 if chosen else 60
+    sketch.points(raw, rows, "data", sizes - 4, hollow=True, tip=units.labels)
+    if pinned is not None:
+        sketch.points(pinned[0], rows, "pinned", 26, shape="diamond", hollow=True)
+    sketch.points(fitted, rows, "posterior", sizes, tip=units.labels)
+    for at in chosen or [most]:
+        sketch.arrows(raw[at], rows[at], fitted[at], rows[at], "data")
 
 
 def _draw_targets(sketch: Sketch, units: Units, priors: Priors) -> str:
@@ -171,7 +234,7 @@ def _draw_targets(sketch: Sketch, units: Units, priors: Priors) -> str:
     dataset, layout = units.dataset, sketch.layout
     if priors.slope and dataset.data.covariate is not None:
         targets = targets_at(dataset, priors, dataset.data.covariate[units.positions])
-        rows = np.linspace(0, min(len(targets), MOST_NAMED) - 1, len(targets))
+        rows = _rows(len(targets))
         reach = 0.45 if len(rows) <= MOST_NAMED else 0.16
         sketch.rules(targets, rows - reach, targets, rows + reach, "posterior", 2)
         return f" An upright bar marks each {dataset.noun}'s own place on the line, which it shrinks toward."
@@ -185,42 +248,20 @@ def _draw_targets(sketch: Sketch, units: Units, priors: Priors) -> str:
 
 
 def forest(scenario: Scenario) -> Figure:
-    dataset, priors, units = scenario.fitted_dataset, scenario.priors, Units.of(scenario)
-    named, count = len(units.b) <= MOST_NAMED, min(len(units.b), MOST_NAMED)
-    mean, there = (shorten(f"At mean {dataset.covariate}"), " there") if priors.slope else ("Common mean", "")
-    footer: dict[str, tuple[str, Ink]] = {"mu": (mean, "posterior"), "new": (f"New {dataset.noun}{there}", "green")}
-    focus = scenario.focus
-    footer = {name: footer[name] for name, part in (("mu", "mean"), ("new", "new")) if focus.shows(part)}
-    gap = max(0.7, count / 16)
-    labels = units.labels if named else units.labels[:3] + units.labels[-3:]
-    labels = labels + [units.labels[at] for at in highlighted(scenario, units.positions)]
-    layout = Layout(
-        f"How far is each {dataset.noun} pulled?",
-        f"Each {dataset.noun}'s raw estimate, with an arrow to its shrunken estimate, and {dataset.model.target_name}",
-        axes.effects(dataset),
-        axes.rows(count + len(footer) * gap),
-        HEIGHT,
-        left=margin_for([*(label for label, _ in footer.values()), *map(shorten, labels)]),
-        right=40 if named and focus.shows("b") else 14,
-        key_lines=1,
-    )
-    sketch = Sketch(layout)
+    dataset, priors, focus, units = scenario.fitted_dataset, scenario.priors, scenario.focus, Units.of(scenario)
+    pinned = ghost.priors if (ghost := scenario.pinned_posterior) else None
+    backdrop, footers = _backdrop(dataset, focus, priors.slope is not None, pinned is not None)
+    sketch = backdrop()
     note = _draw_targets(sketch, units, priors) if focus.shows("mean") else ""
-    if dataset.model.is_effect and scenario.focus.shows("zero"):
-        sketch.upright(0)
-    pinned = scenario.pinned_posterior.priors if scenario.pinned_posterior else None
     ghosts = shrunken(dataset, pinned, focus.positions) if pinned else None
-    (_named_rows if named else _sorted_rows)(sketch, scenario, units, ghosts)
-    for step, (name, (label, ink)) in enumerate(footer.items(), 1):
-        row = count - 0.8 + step * gap
-        sketch.intervals(estimate(dataset, priors, name).ends, row, ink, 3, size=150, shape="diamond")
-        sketch.margin("left", row, label, ink=ink, bold=True)
+    (_named_rows if len(units.b) <= MOST_NAMED else _sorted_rows)(sketch, focus, units, ghosts)
+    for name, ink, height, pinned_height in footers:
+        sketch.intervals(estimate(dataset, priors, name).ends, height, ink, 3, size=150, shape="diamond")
         if pinned:
             sketch.intervals(
-                estimate(dataset, pinned, name).ends, row + 0.3 * gap, "pinned", 1.5, size=50, shape="diamond"
+                estimate(dataset, pinned, name).ends, pinned_height, "pinned", 1.5, size=50, shape="diamond"
             )
-    sketch.unit_key(pinned is not None)
-    return sketch.figure(_sentence(units, scenario) + note, units.table())
+    return sketch.figure(_sentence(units, scenario) + note, units.table)
 
 
 def raw_estimates(scenario: Scenario) -> Figure:
@@ -232,7 +273,7 @@ def raw_estimates(scenario: Scenario) -> Figure:
     labels, rows = [shorten(dataset.data.labels[unit]) for unit in units], np.arange(len(units))
     alt = f"Each {dataset.noun}'s raw estimate with its 95% interval"
     sketch = labelled_rows(f"Each {dataset.noun} on its own", alt, axes.effects(dataset), labels, HEIGHT)
-    highlight_rows(sketch, scenario, units, rows)
+    highlight_rows(sketch, scenario.focus, units, rows)
     sketch.intervals(raw, rows, "data", 2, tip=labels)
     if dataset.model.is_effect and scenario.focus.shows("zero"):
         sketch.upright(0)

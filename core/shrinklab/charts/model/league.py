@@ -67,7 +67,7 @@ def league_table(scenario: Scenario) -> Figure:
     sketch.margin("left", rows[ends], names)
     (median, low, high), size = _intervals(found, units), 70 if named else 16
     if named:
-        highlight_rows(sketch, scenario, units, rows)
+        highlight_rows(sketch, scenario.focus, units, rows)
     else:
         highlight_points(sketch, scenario, units, median, rows)
     sketch.rules(low, rows, high, rows, "posterior", 3 if named else 1.5, opacity=0.55 if named else 0.35)
@@ -117,7 +117,7 @@ def chance_of_extreme(scenario: Scenario, *, lowest: bool = False) -> Figure:
         key_lines=1,
     )
     chances, rows = bars(found), np.arange(len(labels))
-    highlight_rows(sketch, scenario, units, rows)
+    highlight_rows(sketch, scenario.focus, units, rows)
     thickness = min(0.3, len(labels) / 20)
     for row, chance in enumerate(chances):
         sketch.box(0, chance, row - thickness, row + thickness, "posterior", 0.85 if row < len(units) else 0.35)

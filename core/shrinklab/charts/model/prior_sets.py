@@ -7,18 +7,21 @@ import numpy as np
 from shrinklab.analysis.prior_simulation import draw_sets
 from shrinklab.charts.drawing import axes, true_sd
 from shrinklab.charts.drawing.figure import Figure, Layout
-from shrinklab.charts.drawing.sketch import Sketch
+from shrinklab.charts.drawing.sketch import Backdrop, FigureColumns, Sketch
 from shrinklab.charts.model.forest import drawn_units, picked_note, require_raw_estimates
 from shrinklab.models.interface import Model
 from shrinklab.priors.scale import Scale
 from shrinklab.scenario import Scenario
 from shrinklab.scenario.dataset import Dataset, remembered
 from shrinklab.support.arrays import Floats
-from shrinklab.support.checks import generator
 from shrinklab.support.text import number, power_of_ten, rough_percent, sentence_case, setting
 
 HEIGHT = 410
 _SETS = 16
+_ROWS = np.arange(_SETS) + 1.6
+# Evenly spaced quantiles of the spread make a few rows a fair sample of the whole prior.
+_SPREAD_LEVELS = (np.arange(_SETS) + 0.5) / _SETS
+_SEED = np.random.SeedSequence(3)
 _MOST_UNITS = 30
 # Beyond this, large points would cover each other, and take most of a frame's time to draw.
 _MOST_WITH_LARGE_POINTS = 15
@@ -95,18 +98,14 @@ def _share_outside(values: Floats, low: float, high: float) -> float:
     return int(np.count_nonzero((values < low) | (values > high))) / values.size
 
 
-def _mark_impossible(sketch: Sketch, dataset: Dataset, simulated: Floats) -> str:
-    """Shades the values that could never be measured, and says how many of the simulated ones are among them."""
-    if dataset.possible is None:
+def _say_impossible(dataset: Dataset, simulated: Floats) -> str:
+    """How many of the simulated values could never be measured."""
+    if dataset.possible is None or not (share := _share_outside(simulated, *dataset.possible)):
         return ""
-    x, y, (low, high) = sketch.layout.x, sketch.layout.y, dataset.possible
-    for start, end in zip(_squeeze(dataset, np.array([low, high])).tolist(), (x.low, x.high), strict=True):
-        sketch.box(start, end, y.low, y.high, "red", 0.07)
-        sketch.text((start + end) / 2, 0, "Impossible", "red", bold=True)
-    share = _share_outside(simulated, low, high)
-    limits = f"{setting(low)} to {setting(high)} {dataset.units}"
-    outside = "all" if share == 1 else rough_percent(share)
-    return f" Only {limits} is possible, yet {outside} of these values lie outside." if share else ""
+    limits = f"{' to '.join(map(setting, dataset.possible))} {dataset.units}"
+    return (
+        f" Only {limits} is possible, yet {'all' if share == 1 else rough_percent(share)} of these values lie outside."
+    )
 
 
 def _write_sd(log_sd: float) -> str:
@@ -122,31 +121,66 @@ def _drawn_model(dataset: Dataset) -> Model:
     return dataset.model.restricted(drawn_units(dataset, _MOST_UNITS))
 
 
-def prior_sets(scenario: Scenario) -> Figure:
-    dataset, units = scenario.fitted_dataset, drawn_units(scenario.fitted_dataset, _MOST_UNITS)
+def _heading(dataset: Dataset) -> str:
+    return "True SD" if dataset.model.spread_word == "SD" else dataset.model.spread_word.capitalize()
+
+
+@remembered(1)
+def _backdrop(dataset: Dataset) -> Backdrop:
+    """The real data, and a shade over the values that could never be measured."""
     require_raw_estimates(dataset)
-    # Evenly spaced quantiles of the spread make a few rows a fair sample of the whole prior.
-    drawn = draw_sets(_drawn_model(dataset), scenario.priors, (np.arange(_SETS) + 0.5) / _SETS, generator(3))
-    layout = Layout(
-        f"What {dataset.nouns} does this prior expect?",
-        f"The real {dataset.nouns}, and sets of {dataset.nouns} simulated from the prior, one set to a row",
-        _axis(dataset),
-        axes.rows(_SETS + 1.6),
-        HEIGHT,
-        left=70,
-        right=58,
-    )
-    sketch, rows = Sketch(layout), np.arange(_SETS) + 1.6
-    real, sets = _squeeze(dataset, dataset.raw.estimate[units]), _squeeze(dataset, drawn["y"])
+    units, x, y = drawn_units(dataset, _MOST_UNITS), _axis(dataset), axes.rows(_SETS + 1.6)
+    title = f"What {dataset.nouns} does this prior expect?"
+    alt = f"The real {dataset.nouns}, and sets of {dataset.nouns} simulated from the prior, one set to a row"
+    sketch = Sketch(Layout(title, alt, x, y, HEIGHT, left=70, right=58))
+    real = _squeeze(dataset, dataset.raw.estimate[units])
     if np.isfinite(real).any():
-        sketch.box(np.fmin.reduce(real), np.fmax.reduce(real), layout.y.low, layout.y.high, "data", 0.13)
-    impossible = _mark_impossible(sketch, dataset, drawn["y"])
+        sketch.box(np.fmin.reduce(real), np.fmax.reduce(real), y.low, y.high, "data", 0.13)
+    if dataset.possible:
+        for start, end in zip(_squeeze(dataset, np.array(dataset.possible)).tolist(), (x.low, x.high), strict=True):
+            sketch.box(start, end, y.low, y.high, "red", 0.07)
+            sketch.text((start + end) / 2, 0, "Impossible", "red", bold=True)
     sketch.points(real, 0, "data", 60, hollow=True, tip=[dataset.data.labels[unit] for unit in units])
     sketch.margin("left", 0, "Real data", bold=True)
-    sketch.margin("left", rows[0], "Made up", ink="prior", bold=True)
-    sketch.rules(np.fmin.reduce(sets), rows, np.fmax.reduce(sets), rows, "prior", 1, opacity=0.5)
-    spots = sets.ravel("F"), rows.repeat(len(units))
-    if len(units) > _MOST_WITH_LARGE_POINTS:
+    sketch.margin("left", _ROWS[0], "Made up", ink="prior", bold=True)
+    sketch.margin("right", 0.4, _heading(dataset), ink="prior", bold=True)
+    return sketch.backdrop(*["dots"] * (len(units) > _MOST_WITH_LARGE_POINTS))
+
+
+@remembered(1)
+def _large_spread(dataset: Dataset) -> tuple[Floats, str]:
+    """The log of the spread at the end of its axis, and that spread in words."""
+    large = float(axes.spreads(dataset).at(1))
+    return np.log(large), axes.plain(float(f"{true_sd.of_spread(dataset, large):.2g}")) + true_sd.at_pooled_rate(
+        dataset
+    )
+
+
+def _sentence(scenario: Scenario, x: axes.Axis, simulated: Floats, placed: Floats) -> str:
+    dataset = scenario.fitted_dataset
+    (log_large, limit), impossible = _large_spread(dataset), _say_impossible(dataset, simulated)
+    chance = 1 - float(scenario.priors.spread.cdf_at_log(log_large))
+    sentence = f"Each orange row is a set of {dataset.nouns} made up from the prior alone."
+    if x.squeezed:
+        sentence += " The axis is squeezed ever harder away from the real data (grey band)."
+    sentence += impossible
+    if chance > 0.005:
+        sentence += f" The prior gives {rough_percent(chance)} to the {dataset.shown_spread_name} being above {limit}."
+    if not impossible and (off_chart := _share_outside(placed, x.low, x.high)):
+        sentence += f" {rough_percent(off_chart).capitalize()} of these values are off the chart."
+    elif chance <= 0.005 and not impossible:
+        sentence += " Could the real row pass for one of them?"
+    return sentence + picked_note(dataset, drawn_units(dataset, _MOST_UNITS))
+
+
+def prior_sets(scenario: Scenario) -> Figure:
+    dataset = scenario.fitted_dataset
+    sketch = _backdrop(dataset)()
+    drawn = draw_sets(_drawn_model(dataset), scenario.priors, _SPREAD_LEVELS, np.random.default_rng(_SEED))
+    sets = _squeeze(dataset, drawn["y"])
+    sketch.rules(np.fmin.reduce(sets), _ROWS, np.fmax.reduce(sets), _ROWS, "prior", 1, opacity=0.5)
+    spots = sets.ravel("F"), _ROWS.repeat(len(sets))
+    if len(sets) > _MOST_WITH_LARGE_POINTS:
         sketch.dots(*spots, "prior")
     else:
         sketch.points(*spots, "prior", 55, opacity=0.7)
@@ -154,28 +188,11 @@ def prior_sets(scenario: Scenario) -> Figure:
         sds = [_write_sd(log_sd) for log_sd in drawn["log_spread"].tolist()]
     else:
         # The SD that a spread gives depends on the mean rate, which differs from set to set. So it is measured.
-        sds = [_write_sd(math.log(sd) if sd else -math.inf) for sd in drawn["theta"].std(axis=0)]
-    sketch.margin("right", rows, sds, ink="prior")
-    heading = "True SD" if dataset.model.spread_word == "SD" else dataset.model.spread_word.capitalize()
-    sketch.margin("right", 0.4, heading, ink="prior", bold=True)
-    large = float(axes.spreads(dataset).at(1))
-    chance = 1 - float(scenario.priors.spread.cdf_at_log(np.log(large)))
-    off_chart = _share_outside(sets, layout.x.low, layout.x.high)
-    sentence = f"Each orange row is a set of {dataset.nouns} made up from the prior alone."
-    if sketch.layout.x.squeezed:
-        sentence += " The axis is squeezed ever harder away from the real data (grey band)."
-    sentence += impossible
-    if chance > 0.005:
-        limit = axes.plain(float(f"{true_sd.of_spread(dataset, large):.2g}")) + true_sd.at_pooled_rate(dataset)
-        sentence += f" The prior gives {rough_percent(chance)} to the {dataset.shown_spread_name} being above {limit}."
-    if off_chart and not impossible:
-        sentence += f" {rough_percent(off_chart).capitalize()} of these values are off the chart."
-    elif chance <= 0.005 and not impossible:
-        sentence += " Could the real row pass for one of them?"
-    table = {
-        sentence_case(dataset.meaning("mu")): drawn["mu"],
-        heading: sds,
-        "Lowest": np.fmin.reduce(drawn["y"]),
-        "Highest": np.fmax.reduce(drawn["y"]),
-    }
-    return sketch.figure(sentence + picked_note(dataset, units), table)
+        sds = [_write_sd(math.log(sd) if sd else -math.inf) for sd in drawn["theta"].std(axis=0).tolist()]
+    sketch.margin("right", _ROWS, sds, ink="prior")
+
+    def table() -> FigureColumns:
+        ends = {"Lowest": np.fmin.reduce(drawn["y"]), "Highest": np.fmax.reduce(drawn["y"])}
+        return {sentence_case(dataset.meaning("mu")): drawn["mu"], _heading(dataset): sds, **ends}
+
+    return sketch.figure(_sentence(scenario, sketch.layout.x, drawn["y"], sets), table)

@@ -42,7 +42,7 @@ def by_size(scenario: Scenario) -> Figure:
     # The sentence quotes the two furthest apart, among the highlighted units if there are two.
     among = np.flatnonzero(np.isin(units.positions, scenario.focus.positions) | (len(scenario.focus.units) < 2))
     most, least = int(among[units.b[among].argmax()]), int(among[units.b[among].argmin()])
-    for unit in {most, least} - set(highlighted(scenario, units.positions)):
+    for unit in {most, least} - set(highlighted(scenario.focus, units.positions)):
         sketch.label(sizes[unit], units.b[unit] + 0.01, shorten(units.labels[unit]), "posterior")
     actual = dataset.sizes[units.positions]
     if actual[most] == actual[least]:
@@ -91,7 +91,7 @@ def funnel(scenario: Scenario) -> Figure:
         return sketch.figure(f"No {dataset.noun} has a raw estimate.", units.table())
     highest, lowest = int(np.nanargmax(raw)), int(np.nanargmin(raw))
     highlight_points(sketch, scenario, units.positions, sizes, raw)
-    for unit in {highest, lowest} - set(highlighted(scenario, units.positions)):
+    for unit in {highest, lowest} - set(highlighted(scenario.focus, units.positions)):
         sketch.label(sizes[unit], raw[unit], shorten(units.labels[unit]), "data")
     sentence = (
         f"The highest raw estimate is “{units.labels[highest]}”, which moves {units.move(highest)}; "
