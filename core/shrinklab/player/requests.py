@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, Literal, NoReturn, TypeAlias, get_args
 
 import orjson
@@ -50,7 +51,7 @@ def _refuse(name: str, error: InputError) -> NoReturn:
 
 
 def _list_of(kind: Any, given: object, most: int, name: str) -> list[Any]:
-    if not isinstance(given, list) or len(given) > most or not all(isinstance(each, kind) for each in given):
+    if not isinstance(given, list) or len(given) > most or not all(map(isinstance, given, repeat(kind))):
         raise InputError(f"{name} must be a list of at most {most}, each of the right kind.")
     return given
 
@@ -85,7 +86,7 @@ def _marker(given: Any) -> Marker:
 
 def _content(given: Any) -> Content:
     names = _list_of(str, given["charts"], MOST_CHARTS, "charts")
-    if not set(names) <= set(charts.CHARTS) or given["answer"] not in ("", *ANSWERS) or given["zoom"] not in ZOOMS:
+    if not set(names) <= charts.CHARTS.keys() or given["answer"] not in ("", *ANSWERS) or given["zoom"] not in ZOOMS:
         raise InputError("There is no such chart, answer or zoom.")
     focus = Focus(
         tuple(_list_of(int, given["focus"]["units"], MOST_HIGHLIGHTED, "units")),

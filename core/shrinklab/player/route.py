@@ -7,11 +7,11 @@ the nearest ones can be shown while the others are computed. A last line says so
 import asyncio
 import gzip
 import time
-import zlib
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, partial
 
+from isal import isal_zlib
 from orjson import Fragment
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
@@ -78,12 +78,12 @@ class FrameRoute:
         headers = [(b"content-type", b"application/x-ndjson"), (b"content-encoding", b"gzip")]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         # With the body read, the only message left to come is that the browser has gone.
-        gone, packer = asyncio.ensure_future(receive()), zlib.compressobj(1, wbits=_GZIP)
+        gone, packer = asyncio.ensure_future(receive()), isal_zlib.compressobj(1, wbits=_GZIP)
         last = b""
         try:
             async for line in self._lines(request, gone.done):
                 if request.need == "ahead":
-                    packed = packer.compress(line) + packer.flush(zlib.Z_SYNC_FLUSH)
+                    packed = packer.compress(line) + packer.flush(isal_zlib.Z_SYNC_FLUSH)
                     await send({"type": "http.response.body", "body": packed, "more_body": True})
                 else:
                     last = line

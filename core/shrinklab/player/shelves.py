@@ -7,8 +7,8 @@ from functools import cache
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
-import pyarrow as pa
 from cachetools import LRUCache
+from isal import isal_zlib
 
 from shrinklab.player.frames import Frame, frame
 from shrinklab.player.view import Content
@@ -20,7 +20,6 @@ _SHARED_BYTES = 40 * 2**20
 _PRIVATE_BYTES = 2 * 2**20
 # About what a scenario and its place in the cache take.
 _KEY_BYTES = 2_000
-_ZSTD = pa.Codec("zstd")
 
 _private: WeakValueDictionary[str, "Shelf"] = WeakValueDictionary()
 
@@ -30,18 +29,17 @@ class _Packed:
     """A frame at about a third of its size. Unpacking takes a hundredth of the time of computing it."""
 
     content: bytes
-    length: int
     layouts: dict[str, bytes]
 
     @classmethod
     def of(cls, whole: Frame) -> "_Packed":
-        return cls(_ZSTD.compress(whole.json).to_pybytes(), len(whole.json), whole.layouts)
+        return cls(isal_zlib.compress(whole.json, 1), whole.layouts)
 
     def size(self) -> int:
         return len(self.content) + _KEY_BYTES
 
     def unpacked(self) -> Frame:
-        return Frame(_ZSTD.decompress(self.content, self.length, asbytes=True), self.layouts)
+        return Frame(isal_zlib.decompress(self.content), self.layouts)
 
 
 _Frames: TypeAlias = LRUCache[tuple[Content, Scenario], _Packed]

@@ -36,6 +36,14 @@ class Scenario:
     focus: Focus = field(default=NO_FOCUS, repr=False)
     guess: float = field(default=0.0, repr=False)
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, because each frame looks its scenario up many times."""
+        return hash((self.dataset, self.priors, self.pins, self.settings, self.before_drag, self.focus, self.guess))
+
     @classmethod
     def default(cls, dataset: Dataset) -> Self:
         return cls(dataset, dataset.default_priors)
