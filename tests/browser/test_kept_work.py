@@ -45,6 +45,28 @@ def add_step(page, title, steps):
     sees(page, f"Your walkthrough has {steps} step")
 
 
+def test_a_move_that_never_reached_the_server_outlasts_a_reload_but_changes_no_other_link(arrive):
+    page = arrive("aspirin?spread=GammaOnPrecision+shape+0.1+rate+0.01")
+    shows(page, "shape", "0.1")
+
+    def move_unheard(key):
+        idle(page)
+        page.evaluate("void (window.socket.send = () => {})")
+        slider(page, "shape").press(key)
+
+    move_unheard("End")
+    page.reload()
+    address_has(page, "shape+100+rate")
+    answers_as(page, ASPIRIN.data, mean_prior=ASPIRIN_MEAN, spread_prior=sl.GammaOnPrecision(shape=100, rate=0.01))
+
+    move_unheard("Home")
+    page.goto(page.url.replace("shape+100", "shape+2"))
+    shows(page, "shape", "2")
+    page.wait_for_function("!('shrinklab/1/unheard' in sessionStorage)")
+    reload(page)
+    shows(page, "shape", "2")
+
+
 def test_a_drag_an_upload_and_a_draft_outlast_an_expired_session(arrive):
     page = arrive("aspirin?spread=GammaOnPrecision+shape+0.1+rate+0.01")
     shows(page, "shape", "0.1")

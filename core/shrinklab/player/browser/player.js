@@ -115,6 +115,15 @@ export class Player {
     this.#released = {};
   }
 
+  /**
+   * Does again what the user had done when the page was reloaded.
+   * @param {Moves} moves
+   */
+  resume(moves) {
+    this.#enter(moves);
+    this.#follow(true);
+  }
+
   close() {
     clearTimeout(this.#staleTimer);
     clearTimeout(this.#curveTimer);

@@ -3,6 +3,7 @@
 import { fillWindow } from "./fill.js";
 import { Player } from "./player.js";
 import { routeSource } from "./route.js";
+import { keepUnheard, takeUnheard } from "./unheard.js";
 
 /** @import { Delivery, Moves, View } from "./types.js" */
 
@@ -35,6 +36,7 @@ export class Mounted {
   /** @type {{id: string, moves: Moves}[]} */
   #unheard = [];
   #timer = 0;
+  #closed = new AbortController();
 
   /**
    * @param {ParentNode} parent
@@ -47,6 +49,10 @@ export class Mounted {
       // Python then sends the frame itself.
       unreachable: () => this.#unheard.length || this.#player.current || this.#release({}),
     });
+    const { signal } = this.#closed;
+    // The address may have changed since the last release.
+    addEventListener("pagehide", () => this.#keep(), { signal });
+    addEventListener("shrinklab-forgotten", () => (this.#unheard = []), { signal });
   }
 
   /**
@@ -55,21 +61,26 @@ export class Mounted {
    */
   update({ view, first, subject, fillsWindow, topic, heard, faults, kept }, send) {
     if (kept) dispatchEvent(new CustomEvent("shrinklab-changes", { detail: kept }));
+    const isNew = !this.#topic;
     // Every run's message asks, and the first is enough.
-    if (fillsWindow && !this.#topic) fillWindow(this.#player.root, () => PAGE_PADDING, 0);
+    if (fillsWindow && isNew) fillWindow(this.#player.root, () => PAGE_PADDING, 0);
     const waiting = this.#unheard.length;
     const done = topic === this.#topic ? this.#unheard.findIndex(({ id }) => id === heard) + 1 : waiting;
     this.#unheard.splice(0, done);
     this.#topic = topic;
     this.#send = send;
+    if (waiting) this.#keep();
     if (waiting && !this.#unheard.length) {
       clearTimeout(this.#timer);
       this.#player.settle(faults);
     }
     this.#player.show(view, routeSource(this.#route, subject), first);
+    if (isNew) for (const moves of takeUnheard(topic)) this.#player.resume(moves);
   }
 
   close() {
+    if (this.#unheard.length) keepUnheard(this.#topic, []);
+    this.#closed.abort();
     clearTimeout(this.#timer);
     this.#player.close();
   }
@@ -77,7 +88,13 @@ export class Mounted {
   /** @param {Moves} moves */
   #release(moves) {
     this.#unheard.push({ id: `${this.#name} ${++this.#count}`, moves });
+    this.#keep();
     this.#report();
+  }
+
+  #keep() {
+    const releases = this.#unheard.map(({ moves }) => moves);
+    keepUnheard(this.#topic, releases);
   }
 
   #report(wait = this.#player.busy && this.#player.reachable ? LONGEST_WAIT : RESEND_AFTER) {
