@@ -1,10 +1,14 @@
+import re
+
 import numpy as np
 import pytest
 
 import shrinklab as sl
 from shrinklab.analysis.pooling_dial import Dial, conditional_means
-from shrinklab.scenario import catalogue
+from shrinklab.scenario import Scenario, catalogue
 from shrinklab.scenario.dataset import Dataset
+from shrinklab.support import contours
+from tests.charts.inspection import inspect
 
 
 def share_inside(outlines, points):
@@ -39,20 +43,48 @@ def cases():
         yield dataset, dataset.default_priors.with_prior("spread", spread)
 
 
-@pytest.mark.parametrize(("dataset", "priors"), list(cases()))
+def ridges():
+    """Thinner than a cell of the grid: along the line of equality, or leaning with a slope."""
+    births, bcg = catalogue.load("birthweight"), catalogue.load("bcg")
+    for spread in (sl.GammaOnSD(shape=0.01, rate=3), sl.GammaOnSD(shape=0.04, rate=0.01), sl.Fixed(sd=0)):
+        yield births, births.default_priors.with_prior("spread", spread)
+    yield bcg, sl.fit(bcg.data, mean_prior=sl.Normal(mean=0, sd=0.03), spread_prior=sl.HalfNormal(scale=0.01)).priors
+
+
+@pytest.mark.parametrize(("dataset", "priors"), [*cases(), *ridges()])
 def test_contours_hold_their_shares_of_exact_draws(dataset, priors):
     posterior, names = dataset.fit(priors), ["theta[1]", "theta[2]"]
     for pair, draws in (
-        (dataset.model.pair(posterior, np.array([0, 1])), posterior.sample(8000, seed=1)),
+        (posterior.model.pair(posterior, np.array([0, 1])), posterior.sample(8000, seed=1)),
         (
-            dataset.model.prior_pair(priors),
+            posterior.model.prior_pair(priors),
             sl.simulate_prior(dataset.data, 8000, **priors.as_arguments(), seed=1),
         ),
     ):
-        contours = pair.contours(*dataset.extent)
-        assert tuple(contours) == (0.5, 0.8, 0.95)
-        for share, outlines in contours.items():
+        regions = pair.contours(*dataset.extent)
+        assert tuple(regions) == (0.5, 0.8, 0.95)
+        for share, outlines in regions.items():
             assert share_inside(outlines, draws[names].to_numpy().T) == pytest.approx(share, abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("chart", "role", "prior", "named"),
+    [
+        ("prior_joint", "spread", sl.GammaOnSD(shape=1, rate=3), ["50%", "80%", "95%"]),
+        ("prior_joint", "spread", sl.Fixed(sd=3.8), ["50%"]),
+        ("prior_joint", "spread", sl.GammaOnSD(shape=100, rate=3), []),
+        ("hyperparameters", "mean", sl.Normal(mean=7, sd=1), ["50%", "80%", "95%"]),
+        ("hyperparameters", "mean", sl.Normal(mean=100, sd=0.1), []),
+    ],
+)
+def test_a_sentence_names_only_the_contours_on_the_chart(chart, role, prior, named):
+    sentence = inspect(chart, Scenario.default(catalogue.load("birthweight")).with_prior(role, prior)).sentence
+    assert re.findall(r"\d+%", "".join(re.findall(r"ontours? holds? [^.]*", sentence))) == named
+
+
+def test_a_contour_that_crosses_the_chart_between_two_points_is_in_view():
+    window, across, past = np.array([0, 1]), np.array([[-1, -1], [2, 2]]), np.array([[-1, 0.5], [0.5, 2]])
+    assert list(contours.in_view({0.5: [across], 0.8: [past]}, window, window)) == [0.5]
 
 
 @pytest.mark.parametrize(("dataset", "priors"), list(cases()))

@@ -26,7 +26,6 @@ _NARROWEST_CELL = 1e-3
 _FINER = 2
 # The gap's SD as a share of the midpoint's.
 _THIN_RIDGE = 0.25
-_MOST_SHARE_MISSED = 0.01
 
 
 class Pair(ABC):
@@ -114,12 +113,8 @@ def _densest_regions(
     # A border with no density closes the outlines that reach an edge.
     logs = np.full((len(y), len(x)), -1000.0)
     logs[1:-1, 1:-1] = inner
-    # Levels are set by the share of draws above them, which stays right where the density is infinite.
     places = [np.interp(values, at, np.arange(len(at))) for values, at in ((draws[1], y), (draws[0], x))]
-    heights = np.sort(ndimage.map_coordinates(logs, places, order=1))
-    levels = {share: heights[round((1 - share) * len(heights))] - 1e-9 for share in contours.SHARES}
-    held = {share: level for share, level in levels.items() if (heights > level).mean() < share + _MOST_SHARE_MISSED}
-    return dict(zip(held, contours.outlines(x, y, logs, np.array([*held.values()])), strict=True))
+    return contours.around_draws(x, y, logs, places)
 
 
 @cache

@@ -15,6 +15,7 @@ from shrinklab.inference.pairs import Pair
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario
 from shrinklab.scenario.dataset import Dataset, remembered
+from shrinklab.support import contours
 from shrinklab.support.arrays import Floats
 from shrinklab.support.text import rough_percent
 
@@ -46,6 +47,11 @@ class Cloud:
     def draw_contours(self, sketch: Sketch, ink: Ink, width: float = 1.6) -> None:
         for line in chain(*self.outlines.values()):
             sketch.line(line[:, 0], line[:, 1], ink, width)
+
+    def in_view(self, sketch: Sketch) -> "Cloud":
+        """Without the contours that lie wholly off the chart. Its dots already point there."""
+        window = sketch.layout.x.at([0, 1])
+        return Cloud(self.pair, contours.in_view(self.outlines, window, window))
 
 
 @remembered(8)
@@ -90,9 +96,7 @@ def _finish(sketch: Sketch, scenario: Scenario, cloud: Cloud, ink: Ink, when: st
         sentence = f"{when}, the two have no correlation to report, because their variances are infinite."
     else:
         sentence = f"{when}, the correlation of the two is {correlation:z.3f}.".replace("-", "−")
-    if cloud.outlines:
-        *inner, outer = (f"{share:.0%}" for share in cloud.outlines)
-        sentence += f" Contours hold {', '.join(inner)} and {outer}." if inner else f" The contour holds {outer}."
+    sentence = f"{sentence} {contours.caption(cloud.outlines)}".rstrip()
     if (off := 1 - np.count_nonzero(inside) / len(inside)) > 0.01:
         sentence += f" {rough_percent(off).capitalize()} of the dots are off the chart."
     if off > 0.9:
@@ -111,7 +115,7 @@ def prior_joint(scenario: Scenario) -> Figure:
         sketch.line([low, high, high, low, low], [low, low, high, high, low], "posterior", 1.5)
         keys.append(("□ Posterior chart", "posterior"))
     sketch.key(*keys)
-    joint = prior_cloud(scenario, priors)
+    joint = prior_cloud(scenario, priors).in_view(sketch)
     _draw_marginals(sketch, joint.pair, "prior")
     joint.draw_contours(sketch, "prior")
     if scenario.pinned_posterior and scenario.pinned_posterior.priors.proper:
@@ -125,7 +129,7 @@ def posterior_joint(scenario: Scenario) -> Figure:
     alt = "Draws of the two true values from the posterior, with contours and the line of equality"
     sketch = pair_sketch(scenario, "After the data: the posterior", alt, dataset.extent)
     keys: list[tuple[str, Ink]] = [("● Posterior", "posterior"), ("✚ Raw estimates", "data")]
-    joint = posterior_cloud(scenario, scenario.priors)
+    joint = posterior_cloud(scenario, scenario.priors).in_view(sketch)
     _draw_marginals(sketch, joint.pair, "posterior")
     joint.draw_contours(sketch, "posterior")
     if scenario.pinned_posterior:

@@ -23,6 +23,8 @@ _SHARP_SIGMA = 0.04
 _FURTHEST = 1e6
 # The contours' grid has at least so many cells. The gap needs more, as its density can have a sharp peak at 0.
 _GAP_CELLS, _MIDDLE_CELLS = 42, 28
+# Evenly spread draws set the contours' levels: so many, at these strides through each coordinate's range.
+_LATTICE, _STRIDES = 1021, (1, 374, 428)
 _QUARTILES = np.arange(5) * (DRAWS - 1) // 4
 # Each of the two values is the midpoint plus this much of the gap.
 _SIDES = np.array([[0.5], [-0.5]])
@@ -30,9 +32,11 @@ _SIDES = np.array([[0.5], [-0.5]])
 
 @cache
 def _random_numbers() -> tuple[Floats, Floats]:
-    """A level that picks each dot's node, and its two normal scores."""
+    """A level that picks each draw's node, and its two normal scores: for the dots, and then for the lattice."""
     random = np.random.default_rng(0)
-    return random.permutation(np.arange(DRAWS) + 0.5) / DRAWS, random.standard_normal((2, DRAWS))
+    levels, scores = random.permutation(np.arange(DRAWS) + 0.5) / DRAWS, random.standard_normal((2, DRAWS))
+    even = (np.outer(_STRIDES, np.arange(_LATTICE)) % _LATTICE + 0.5) / _LATTICE
+    return np.append(levels, even[0]), np.hstack([scores, special.ndtri(even[1:])])
 
 
 @dataclass(frozen=True)
@@ -94,27 +98,40 @@ class NormalPair(Pair):
 
     def draws(self) -> Floats:
         gap, middle = self._gaps_and_middles
-        values: Floats = middle + _SIDES * gap
+        values: Floats = middle[:DRAWS] + _SIDES * gap[:DRAWS]
         return values
 
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         width = high - low
         gaps, middles = self._gaps_and_middles
         gap_edges, gap, gap_steps = _cells(gaps, 0, 2 * width, _GAP_CELLS)
+        # A slope can make a thin ridge that leans, so the grid leans with the sharpest components.
+        sharpest = self.weights / self.middle_sd
+        shear = float(sharpest @ (self.lean / self.gap_sd) / sharpest.sum())
+        middle_mean, lean = self.middle_mean - shear * self.gap_mean, self.lean - shear * self.gap_sd
+        middles = middles - shear * gaps
         _, middle, middle_steps = _cells(middles, (low + high) / 2, width, _MIDDLE_CELLS)
         below = special.ndtr((gap_edges - self.gap_mean) / self.gap_sd)
         gap_mass = ((below[1:] - below[:-1]) * self.weights).astype(np.float32)
         # No component may be so narrow that it slips between the points.
         sds = np.minimum(np.maximum(self.middle_sd, middle_steps / 3), _FURTHEST**2 * width)
         # In units of the window, single precision is enough. It halves the cost of the largest array in a frame.
-        scores, sharpness = ((middle - self.middle_mean) / sds).astype(np.float32), (width / sds).astype(np.float32)
+        scores, sharpness = ((middle - middle_mean) / sds).astype(np.float32), (width / sds).astype(np.float32)
         if self.lean.any():
-            leaning = self.lean / width * np.minimum(np.maximum((gap - self.gap_mean) / self.gap_sd, -5), 5)
+            leaning = lean / width * np.minimum(np.maximum((gap - self.gap_mean) / self.gap_sd, -5), 5)
             scores = scores - leaning.astype(np.float32)[:, None] * sharpness
-        bells = np.exp(np.minimum(np.abs(scores), 9) ** 2 * -0.5) * sharpness
-        heights = (bells @ gap_mass[..., None])[..., 0] / np.float64(width * math.sqrt(2 * math.pi))
-        first, second = middle.T + _SIDES[..., None] * gap
-        return contours.densest_regions(first, second, heights / gap_steps, heights * middle_steps.T)
+        bells = scores.clip(-9, 9, out=scores)
+        bells *= bells
+        bells *= -0.5
+        np.exp(bells, out=bells)
+        bells *= sharpness
+        logs = np.log((bells @ gap_mass[..., None])[..., 0] / gap_steps + 1e-300)
+        first, second = middle.T + (shear + _SIDES[..., None]) * gap
+        places = [
+            np.interp(draws[DRAWS:], at[:, 0], np.arange(len(at)), -1, -1)
+            for draws, at in ((gaps, gap), (middles, middle))
+        ]
+        return contours.around_draws(first, second, logs, places)
 
 
 def _fewer_nodes(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
@@ -132,11 +149,16 @@ def _fewer_nodes(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
 
 
 def _cells(draws: Floats, centre: float, width: float, fewest: int) -> tuple[Floats, Floats, Floats]:
-    """Columns of edges, middles and widths. Cells grow from the draws' median until they cover the draws' tails."""
-    quartiles = np.sort(draws)[_QUARTILES].tolist()
+    """Columns of edges, middles and widths. Cells grow from the draws' median until they cover the draws' tails.
+
+    `centre` is the middle of a cell, so that an outline goes around a ridge there even if it is thinner than the cell.
+    """
+    quartiles = np.sort(draws[:DRAWS])[_QUARTILES].tolist()
     low, lower, median, upper, high = (min(max(at - centre, -_FURTHEST * width), _FURTHEST * width) for at in quartiles)
-    core = max(min(upper - lower, width / 4), 1e-6 * width) / 2
+    core = max(min(upper - lower, width / 4), 1e-3 * width) / 2
     start, end = math.asinh((low - median) * 1.5 / core) - 0.3, math.asinh((high - median) * 1.5 / core) + 0.3
     count = max(fewest, int(3 * (end - start)))
-    edges = centre + median + core * np.sinh(start + (end - start) / count * np.arange(count + 1.0)[:, None])
-    return edges, (edges[1:] + edges[:-1]) / 2, edges[1:] - edges[:-1]
+    half_step = (end - start) / (count - 1) / 2
+    start -= (start + half_step + math.asinh(median / core)) % (2 * half_step)
+    points = centre + median + core * np.sinh(start + half_step * np.arange(2 * count + 1.0)[:, None])
+    return points[::2], points[1::2], points[2::2] - points[:-2:2]
