@@ -3,7 +3,7 @@
 from shrinklab.charts.drawing.curves import Curve, curves_sketch, draw_summary
 from shrinklab.charts.drawing.figure import Figure
 from shrinklab.charts.model.densities import estimate_of, gap_axis, in_words, table_of
-from shrinklab.charts.model.joint import HEIGHT, mark_sample_means, pair_sketch, posterior_cloud
+from shrinklab.charts.model.joint import HEIGHT, pair_sketch, posterior_cloud
 from shrinklab.inference.posterior import Posterior
 from shrinklab.priors import Fixed
 from shrinklab.scenario import Scenario
@@ -27,7 +27,6 @@ def overlaid_joint(scenario: Scenario) -> Figure:
     sketch = pair_sketch(scenario, "Both posteriors", alt, scenario.fitted_dataset.extent)
     posterior_cloud(scenario, other.priors).draw_contours(sketch, "red", 1.8)
     posterior_cloud(scenario, current.priors).draw_contours(sketch, "posterior", 2.2)
-    mark_sample_means(sketch, scenario)
     sketch.key((name, "posterior"), (NON_HIERARCHICAL, "red"), ("✚ Raw", "data"))
     ours, theirs = (posterior.correlation(*scenario.pair) for posterior in (current, other))
     sentence = (

@@ -10,7 +10,7 @@ from shrinklab.analysis.prior_simulation import require_proper
 from shrinklab.charts.drawing import axes
 from shrinklab.charts.drawing.curves import EDGES
 from shrinklab.charts.drawing.figure import Figure, Ink, Layout
-from shrinklab.charts.drawing.sketch import Sketch, shorten
+from shrinklab.charts.drawing.sketch import Backdrop, Sketch, shorten
 from shrinklab.inference.pairs import Pair
 from shrinklab.priors import Priors
 from shrinklab.scenario import Scenario
@@ -27,16 +27,25 @@ _EDGES = EDGES[::2]
 _OUTLINE = np.concatenate([[0], EDGES[1::2], [1]])
 
 
-def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float]) -> Sketch:
-    dataset, units = scenario.fitted_dataset, np.array(scenario.pair) - 1
+@remembered(6)
+def _backdrop(
+    dataset: Dataset, numbers: tuple[int, int], theta: str, title: str, alt: str, window: tuple[float, float]
+) -> Backdrop:
     units_note = f" ({dataset.units})" if dataset.units else ""
-    theta = scenario.notation.name("theta") + " " * (not scenario.notation.is_symbolic)
-    names = (f"{theta}{unit + 1}: {shorten(dataset.data.labels[unit])}{units_note}" for unit in units)
+    names = (f"{theta}{number}: {shorten(dataset.data.labels[number - 1])}{units_note}" for number in numbers)
     x, y = (axes.on_data_scale(dataset, name, *window) for name in names)
     sketch = Sketch(Layout(title, alt, x, y, HEIGHT, left=58, key_lines=1))
     sketch.line(window, window, "data", 1, dash=True)
     sketch.text(x.at(0.86), y.at(0.95), "Equal means", align="right")
-    return sketch
+    first, second = dataset.raw.estimate[np.array(numbers) - 1]
+    sketch.points(first, second, "data", 190, shape="cross", tip="The raw estimates")
+    return sketch.backdrop()
+
+
+def pair_sketch(scenario: Scenario, title: str, alt: str, window: tuple[float, float]) -> Sketch:
+    """With the line of equality and the raw estimates."""
+    theta = scenario.notation.name("theta") + " " * (not scenario.notation.is_symbolic)
+    return _backdrop(scenario.fitted_dataset, scenario.pair, theta, title, alt, window)()
 
 
 @dataclass(frozen=True)
@@ -72,11 +81,6 @@ def posterior_cloud(scenario: Scenario, priors: Priors) -> Cloud:
     return _cloud(scenario.fitted_dataset, priors, scenario.pair, False)
 
 
-def mark_sample_means(sketch: Sketch, scenario: Scenario) -> None:
-    first, second = scenario.fitted_dataset.raw.estimate[np.array(scenario.pair) - 1]
-    sketch.points(first, second, "data", 190, shape="cross", tip="The raw estimates")
-
-
 def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
     axis = sketch.layout.x
     below = pair.below(axis.at(_EDGES))
@@ -87,11 +91,10 @@ def _draw_marginals(sketch: Sketch, pair: Pair, ink: Ink) -> None:
     sketch.shape(heights[1], along, ink, 0.3)
 
 
-def _finish(sketch: Sketch, scenario: Scenario, cloud: Cloud, ink: Ink, when: str, correlation: float) -> Figure:
+def _finish(sketch: Sketch, cloud: Cloud, ink: Ink, when: str, correlation: float) -> Figure:
     dots = cloud.pair.draws()
     inside = (np.abs(sketch.layout.x.share(dots) - 0.5) <= 0.5).all(axis=0)
     sketch.dots(dots[0], dots[1], ink)
-    mark_sample_means(sketch, scenario)
     if math.isnan(correlation):
         sentence = f"{when}, the two have no correlation to report, because their variances are infinite."
     else:
@@ -121,7 +124,7 @@ def prior_joint(scenario: Scenario) -> Figure:
     if scenario.pinned_posterior and scenario.pinned_posterior.priors.proper:
         prior_cloud(scenario, scenario.pinned_posterior.priors).draw_contours(sketch, "pinned", 1.2)
     correlation = dataset.model.prior_correlation(priors, np.array(scenario.pair) - 1)
-    return _finish(sketch, scenario, joint, "prior", "Before the data", correlation)
+    return _finish(sketch, joint, "prior", "Before the data", correlation)
 
 
 def posterior_joint(scenario: Scenario) -> Figure:
@@ -137,4 +140,4 @@ def posterior_joint(scenario: Scenario) -> Figure:
         keys.append(("-- Pinned", "pinned"))
     sketch.key(*keys)
     correlation = posterior.correlation(*scenario.pair)
-    return _finish(sketch, scenario, joint, "posterior", "After the data", correlation)
+    return _finish(sketch, joint, "posterior", "After the data", correlation)

@@ -23,6 +23,8 @@ _SHARP_SIGMA = 0.04
 _FURTHEST = 1e6
 # The contours' grid has at least so many cells. The gap needs more, as its density can have a sharp peak at 0.
 _GAP_CELLS, _MIDDLE_CELLS = 42, 28
+# The cells are even across at least this share of the window. The mixture is too coarse to divide a thinner ridge.
+_GAP_CORE, _MIDDLE_CORE = 1e-3, 1e-6
 # Evenly spread draws set the contours' levels: so many, at these strides through each coordinate's range.
 _LATTICE, _STRIDES = 1021, (1, 374, 428)
 _QUARTILES = np.arange(5) * (DRAWS - 1) // 4
@@ -104,13 +106,13 @@ class NormalPair(Pair):
     def contours(self, low: float, high: float) -> dict[float, list[Floats]]:
         width = high - low
         gaps, middles = self._gaps_and_middles
-        gap_edges, gap, gap_steps = _cells(gaps, 0, 2 * width, _GAP_CELLS)
+        gap_edges, gap, gap_steps = _cells(gaps, 0, 2 * width, _GAP_CELLS, _GAP_CORE)
         # A slope can make a thin ridge that leans, so the grid leans with the sharpest components.
         sharpest = self.weights / self.middle_sd
         shear = float(sharpest @ (self.lean / self.gap_sd) / sharpest.sum())
         middle_mean, lean = self.middle_mean - shear * self.gap_mean, self.lean - shear * self.gap_sd
         middles = middles - shear * gaps
-        _, middle, middle_steps = _cells(middles, (low + high) / 2, width, _MIDDLE_CELLS)
+        _, middle, middle_steps = _cells(middles, (low + high) / 2, width, _MIDDLE_CELLS, _MIDDLE_CORE)
         below = special.ndtr((gap_edges - self.gap_mean) / self.gap_sd)
         gap_mass = ((below[1:] - below[:-1]) * self.weights).astype(np.float32)
         # No component may be so narrow that it slips between the points.
@@ -148,14 +150,14 @@ def _fewer_nodes(posterior: Posterior) -> tuple[Floats, Floats, Floats]:
     return share[rows, columns], log_spread[rows], log_sigma[columns]
 
 
-def _cells(draws: Floats, centre: float, width: float, fewest: int) -> tuple[Floats, Floats, Floats]:
+def _cells(draws: Floats, centre: float, width: float, fewest: int, least_core: float) -> tuple[Floats, Floats, Floats]:
     """Columns of edges, middles and widths. Cells grow from the draws' median until they cover the draws' tails.
 
     `centre` is the middle of a cell, so that an outline goes around a ridge there even if it is thinner than the cell.
     """
     quartiles = np.sort(draws[:DRAWS])[_QUARTILES].tolist()
     low, lower, median, upper, high = (min(max(at - centre, -_FURTHEST * width), _FURTHEST * width) for at in quartiles)
-    core = max(min(upper - lower, width / 4), 1e-3 * width) / 2
+    core = max(min(upper - lower, width / 4), least_core * width) / 2
     start, end = math.asinh((low - median) * 1.5 / core) - 0.3, math.asinh((high - median) * 1.5 / core) + 0.3
     count = max(fewest, int(3 * (end - start)))
     half_step = (end - start) / (count - 1) / 2
