@@ -1,6 +1,6 @@
 """Contour lines on a rectangular grid."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -45,7 +45,7 @@ def densest_regions(x: Floats, y: Floats, density: Floats, mass: Floats) -> dict
     return dict(zip(shares, outlines(x, y, logs, np.interp(shares, enclosed, logs.take(order))), strict=True))
 
 
-def around_draws(x: Floats, y: Floats, logs: Floats, places: list[Floats]) -> dict[float, list[Floats]]:
+def around_draws(x: Floats, y: Floats, logs: Floats, places: Sequence[Floats]) -> dict[float, list[Floats]]:
     """As `densest_regions`, with each level set by the share of draws above it. `places` has their rows and columns.
 
     That stays right where the cells are too coarse for the density, even if it is infinite. A share is left out if

@@ -101,23 +101,20 @@ def hyperparameters(scenario: Scenario) -> Figure:
     sketch = Sketch(Layout("The mean and the spread together", alt, x, y, HEIGHT, left=58, key_lines=1))
     dots = zip(_scatter(masses), (across, log_spreads), strict=True)
     sketch.dots(*values(*(np.interp(cells, np.arange(_CELLS + 1), edges) for cells, edges in dots)), "posterior")
-    regions = {
-        share: [np.column_stack(values(*line.T)) for line in lines]
-        for share, lines in contours.densest_regions(columns, rows, heights, masses).items()
-    }
+    regions = contours.densest_regions(columns, rows, heights, masses)
     for share, lines in regions.items():
         for line in lines:
-            sketch.line(line[:, 0], line[:, 1], "posterior", 1.8)
+            sketch.line(*values(*line.T), "posterior", 1.8)
         # The dots would bury a label on an inner contour.
         if lines and share == contours.SHARES[-1]:
             outline = np.concatenate(lines)
-            spot = outline[y.share(outline[:, 1]).argmax()]
+            spot = values(*outline[outline[:, 1].argmax()])
             if 0 < x.share(spot[0]) < 1 and 0 < y.share(spot[1]) < 1:
                 sketch.text(*spot, f"{share:.0%}", "posterior", bold=True)
     sketch.key(("— Exact contours", "posterior"), ("● Draws", "posterior"), ("✚ Peak", "red"))
     row, column = np.unravel_index(heights.argmax(), heights.shape)
     sketch.points(*values(columns[column], rows[row]), "red", 90, shape="cross", tip="The peak")
-    named = contours.caption(contours.in_view(regions, x.at([0, 1]), y.at([0, 1])))
+    named = contours.caption(contours.in_view(regions, x.at([0, 1]), y.position([0, 1]) / plane.per_log_spread))
     sentence = (
         f"{named} On these axes the peak is near "
         f"{_rough(x, float(columns[column]))} across and {_rough(y, plane.per_log_spread * float(rows[row]))} up."
