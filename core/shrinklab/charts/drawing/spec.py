@@ -61,12 +61,9 @@ def _mark(kind: str, zoom: float, font: float) -> Any:
             ).encode(text="text:N")
         case "halos":
             # The same words in the page's colour, so that a label stays legible where a line runs under it.
+            # Any thinner, and a line would show above a decimal point, which would then read as a colon.
             halo = _mark("texts", zoom, font).transform_filter("datum.bold")
-            halo.mark["stroke"], halo.mark["strokeWidth"], halo.mark["strokeJoin"] = (
-                _from("paper"),
-                4 * zoom,
-                "round",
-            )
+            halo.mark["stroke"], halo.mark["strokeWidth"], halo.mark["strokeJoin"] = _from("paper"), 6 * zoom, "round"
             return halo
     # Cells overlap a little, or hairlines of background would show between them.
     return chart.mark_rect(tooltip=tip, x2Offset=0.7, y2Offset=-0.7, clip=True).encode(x2="x2", y2="y2")
