@@ -61,7 +61,7 @@ class Sketch:
             ends = [axis.place(end) for axis, end in zip(cycle((self.layout.x, self.layout.y)), ends)]
         count = 1
         for end in ends:
-            if not isinstance(end, (float, int)) and getattr(end, "ndim", 1):
+            if not isinstance(end, (float, int)) and getattr(end, "ndim", 1) > 0:
                 count = len(end)
         style["ink"] = INKS.index(ink)
         self._parts.setdefault(layer, []).append((count, ends, style))
