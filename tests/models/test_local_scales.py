@@ -75,7 +75,6 @@ def test_against_brute_force(case):
             separate(sl.Fixed(sd=0.01), sl.Normal(mean=-10, sd=0.117), sl.LogNormal(log_mean=-4.63, log_sd=0.05)),
             {"sigmas": "shared"},
         ),
-        (sl.Groups([4], [1], [2]), separate(sl.HalfCauchy(scale=1)), {"sigmas": "shared"}),
     ],
 )
 def test_the_limits_in_which_it_is_the_usual_model(data, priors, usual):
@@ -87,24 +86,22 @@ def test_the_limits_in_which_it_is_the_usual_model(data, priors, usual):
     assert found.log_evidence == pytest.approx(expected.log_evidence, abs=1e-3, nan_ok=True)
 
 
-@pytest.mark.parametrize(
-    ("group", "priors"),
-    [
-        # The variance of b comes from rare small spreads, at which mu's posterior is a spike.
-        (([6], [1], [0.02]), separate(sl.HalfNormal(scale=1), sl.Normal(mean=8, sd=100), sl.HalfCauchy(scale=100))),
-        # The prior holds sigma far from anything that the data suggest.
-        (([4], [0], [1]), separate(sl.LogNormal(log_mean=-5, log_sd=0.05), WEAK, sl.HalfNormal(scale=100))),
-        # Theta's variance is finite, although those of sigma and the spread are not.
-        (([3], [1], [0.5]), separate(FLAT, sl.Normal(mean=10, sd=100), sl.GammaOnPrecision(shape=0.15, rate=2))),
-        (([1], [0.03], [0]), separate(sl.HalfNormal(scale=0.003), sl.Normal(mean=1, sd=10), sl.Fixed(sd=0))),
-    ],
-)
-def test_a_lone_group_is_as_with_a_shared_sigma(group, priors):
-    found, expected = (fit_priors(sl.Groups(*group), replace(priors, sigmas=each)) for each in ("separate", "shared"))
-    for name in ("b", "theta", "sigma"):
-        ours, theirs = found.describe(name)[0, :5], expected.describe(name)[0, :5]
-        width = theirs[1] if np.isfinite(theirs[1]) else (theirs[4] - theirs[2]) / 4
-        assert ours == pytest.approx(theirs, abs=0.003 * width + 1e-12), name
+def test_a_lone_group_has_its_own_sigma_and_the_shared_models_figures():
+    data, prior = sl.Groups([2], [1], [0.5]), sl.GammaOnPrecision(shape=0.1, rate=1)
+    found, shared = (fit_priors(data, replace(separate(prior, FLAT), sigmas=each)) for each in ("separate", "shared"))
+    rows = ["mu", "spread", "sigma[1]", "theta[1]"]
+    assert list(found.summary().index) == list(found.sample(2)) == rows
+    expected = shared.summary().rename(index={"sigma": "sigma[1]"}).loc[rows]
+    np.testing.assert_allclose(found.summary(), expected, rtol=1e-4)
+    left = model_for(GROUPS, found.priors).restricted(np.array([0]))
+    assert type(left) is type(found.model)
+
+
+def test_the_sampler_of_a_lone_group():
+    chains = gibbs.run(sl.Groups([3], [1], [0.5]), separate(), gibbs.Settings(centred=False, chains=8, length=1000))
+    for name in ("mu", "sigma[1]", "b[1]"):
+        assert chains[name].shape == chains["theta[1]"].shape
+        assert shares_below(chains[name], chains.exact, name) == pytest.approx([0.1, 0.5, 0.9], abs=0.04), name
 
 
 @pytest.mark.parametrize("factor", [1e-9, 1e9])
@@ -144,17 +141,6 @@ def test_one_precise_study_gives_mu_the_t_itself():
     mu = fit_priors(sl.Studies([5], [1e-3]), heavy(3, FLAT, sl.Fixed(sd=2)))["mu"]
     assert mu.interval() == pytest.approx(stats.t.interval(0.95, 3, 5, 2), abs=5e-3)
     assert mu.sd == pytest.approx(2 * 3**0.5, rel=2e-3)
-
-
-def test_a_variance_that_is_only_just_finite():
-    prior, logs = sl.GammaOnPrecision(shape=0.02, rate=1), np.arange(-4, 200, 0.25)
-    # Logs of variances: of theta before the data, of the mean of two values, and of their sum.
-    before, noise = np.logaddexp(2 * logs[:, None], np.log(100)), 2 * logs - np.log(2)
-    total = np.logaddexp(before, noise)
-    log_weights = prior.log_density(logs[:, None]) + prior.log_density(logs) - logs - 2 * np.exp(-2 * logs) - total / 2
-    variance = np.exp(log_weights + before + noise - total).sum() / np.exp(log_weights).sum()
-    theta = fit_priors(sl.Groups([2], [0], [2]), separate(prior, spread=prior))["theta[1]"]
-    assert theta.sd == pytest.approx(variance**0.5, rel=1e-3)
 
 
 def test_infinite_moments_are_named():

@@ -22,7 +22,8 @@ TABLES = [
     sl.Groups([3, 40, 8, 2, 15], [5.1, 4.2, 3.0, 6.5, 4.4], [1.1, 0.9, 1.4, 0.6, 1.0], covariate=[3, 1, 2, 2, 7]),
     sl.Counts([5, 1, 14, 0, 22], [94.3, 15.7, 126, 1.05, 10.5]),
 ]
-every_model = pytest.mark.parametrize("model_type", MODELS, ids=lambda model: model.__name__)
+OF_SEVERAL_UNITS = [model for model in MODELS if any(map(model.can_fit, TABLES))]
+every_model = pytest.mark.parametrize("model_type", OF_SEVERAL_UNITS, ids=lambda model: model.__name__)
 
 
 def example(model_type):

@@ -87,7 +87,7 @@ class Chains:
         return self.exact.model.quantities[self.exact.model.locate(name)[0]]
 
     def _variable(self, quantity: Monotone) -> Floats:
-        return quantity.variable(self.log_spread, self.draws[self.sweep.second])
+        return quantity.variable(self.log_spread, self.draws[self.sweep.second].reshape(self.log_spread.shape))
 
     def ordered(self, name: str) -> Floats:
         """Values in the same order as the draws after burn-in, but without ties where those round to 0 or 1."""

@@ -7,7 +7,7 @@ from shrinklab.models.heavy_tails import HeavyTailsModel
 from shrinklab.models.interface import Model
 from shrinklab.models.line import GroupsOnLine, StudiesOnLine
 from shrinklab.models.proportions import Proportions, ProportionsModel
-from shrinklab.models.separate_sigmas import SeparateSigmasModel
+from shrinklab.models.separate_sigmas import LoneSigmaModel, SeparateSigmasModel
 from shrinklab.models.studies import Studies, StudiesModel
 from shrinklab.priors import Priors
 from shrinklab.support.errors import InputError
@@ -24,6 +24,7 @@ MODELS: tuple[type[Model], ...] = (
     GroupsOnLine,
     HeavyTailsModel,
     SeparateSigmasModel,
+    LoneSigmaModel,
 )
 # The kinds of data, by their names in stored files.
 KINDS: dict[str, type[Data]] = {model.data_type.kind: model.data_type for model in MODELS}

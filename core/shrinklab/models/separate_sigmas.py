@@ -16,16 +16,17 @@ from shrinklab.inference.density import Density
 from shrinklab.inference.local_scales.quantities import LocalScale
 from shrinklab.inference.local_scales.rules import FEWEST_POINTS, LocalScales, Rule, depth_for, step_for
 from shrinklab.inference.quadrature import DEPTH
-from shrinklab.inference.quantities import ModelQuantity, sd_power
+from shrinklab.inference.quantities import ModelQuantity, Shrinkage, Sum, sd_power
 from shrinklab.inference.sampling.conditionals import LogSdConditional
 from shrinklab.inference.sampling.sd_updates import SdOfSample
 from shrinklab.inference.sampling.sweep import Site, State, sd_from
 from shrinklab.inference.tails import Tails
+from shrinklab.models.columns import Data
 from shrinklab.models.forms import Line, ScriptForms
 from shrinklab.models.groups import Groups, GroupsModel
 from shrinklab.models.interface import SPREAD, Levels
 from shrinklab.models.local_scales import LOCAL_QUANTITIES, LOCAL_SHRINKAGE_MEANING, LocalScalesModel, single
-from shrinklab.models.normal.model import NORMAL_EFFECTS
+from shrinklab.models.normal.model import NORMAL_EFFECTS, NORMAL_QUANTITIES
 from shrinklab.models.normal.sampler import NonCentredMean, NonCentredSpread, NormalSweep, Observed
 from shrinklab.models.normal.scripts import normal_forms
 from shrinklab.priors import Fixed, GammaOnPrecision, Priors, SpreadPrior
@@ -35,8 +36,7 @@ from shrinklab.support.errors import InputError
 from shrinklab.support.text import lines
 
 _MOST_POINTS = 20_000
-# In e-folds: how far a lone group's sigma is followed if its variance is infinite.
-_LONE_REACH = 60
+_SIGMA_MEANING = "SD within {labels}"
 _SIDES = np.array([-1.0, 1.0])[:, None, None]
 
 
@@ -65,9 +65,6 @@ class _Sigmas(LocalScales):
 
     def _guess(self, data: Groups, size: float, mode: Floats) -> Floats:
         """At each log(sigma), for laying out the grid. `mode` is the likeliest value, given the group alone."""
-        if len(data) == 1 and data.sd[0] == 0 and self._prior.proper:
-            # With no scatter and no other group, mu's posterior has a cusp as narrow as sigma can be.
-            return np.asarray(np.minimum(mode, self._prior.log_quantile(np.array([0.01]))))
         # Each group's variance, with one more observation's worth from all the groups.
         shared = data.within_squares / max(1, data.n.sum() - len(data)) or size**2
         guess = np.log(((data.n - 1) * data.sd**2 + shared) / data.n) / 2
@@ -110,9 +107,6 @@ class _Sigmas(LocalScales):
         # Beyond a knee, each step covers ever more of a long tail.
         below = np.where(varies, -np.inf, np.minimum(mode[0], log_size) - 3 - 3 / np.maximum(low_tail, 1))
         above = np.maximum(mode[1], log_half_squares[1] / 2) + 3 + 3 / np.maximum(high_tail, 0.5)
-        # A lone group's theta has a variance that can be barely finite, and then comes from huge sigmas and spreads.
-        if units == 1 and high_tail < 3.5:
-            above, high = above + LOG_HUGE, np.maximum(high, above + _LONE_REACH * (high_tail <= 2))
         self._knees = np.array([np.where(low < below, below, -np.inf), np.where(high > above, above, np.inf)])
         self._low = np.maximum(low, below) - np.log1p(np.maximum(below - low, 0))
         self._high = np.minimum(high, above) + np.log1p(np.maximum(high - above, 0))
@@ -151,22 +145,10 @@ def _log_likelihood(log_sigma: Floats, df: Floats, log_half_squares: Floats) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class SeparateSigmasModel(LocalScalesModel, GroupsModel):
-    data: Groups
+class _SeparateSigmas(GroupsModel):
+    """What the user sees of the model, however it is fitted."""
 
     key, assumption, sigmas = "separate_sigmas", "Separate within SDs", "separate"
-    _direction = -1
-
-    @property
-    def declared(self) -> tuple[ModelQuantity, ...]:
-        return (
-            *LOCAL_QUANTITIES,
-            SPREAD,
-            replace(SPREAD, name="true_sd"),
-            sd_power("variance", "between-{noun} variance", 0, 2),
-            LocalScale(name="sigma", meaning="SD within {labels}", per="unit"),
-            self.shrinkage,
-        )
 
     @property
     def summarised(self) -> tuple[str, ...]:
@@ -194,6 +176,96 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
     @property
     def _steady(self) -> Any:
         return (self.data.sd == 0) & (self.data.n > 1)
+
+    def restricted(self, units: Ints) -> Any:
+        return (SeparateSigmasModel if len(units) > 1 else LoneSigmaModel)(self.data.take(units), self.power)
+
+    def simulate(
+        self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
+    ) -> dict[str, Floats]:
+        return super().simulate(
+            priors, mu, log_spread, levels._replace(within=random.random(levels.errors.shape)), random
+        )
+
+    def sweep(self, priors: Priors, centred: bool) -> NormalSweep:
+        return _SeparateSweep(self.data, self.scale.size, priors, centred)
+
+    @property
+    def statement(self) -> list[Line]:
+        return [
+            Line(
+                "y ~ Normal({theta}[i], SD sigma[i])",
+                "Each observation varies around the true mean of its {noun}, i. Each {noun} has a sigma of its own.",
+            ),
+            NORMAL_EFFECTS,
+            Line("b[i] = sigma[i]² / (sigma[i]² + n[i] × {variance})", LOCAL_SHRINKAGE_MEANING),
+        ]
+
+    @property
+    def script_forms(self) -> ScriptForms:
+        likelihood = "each value in group i ~ Normal(mean theta[i], SD sigma[i]), with the same prior for every sigma"
+        variances = {"jags": "sigma[i]^2 / n[i]", "stan": "square(sigma) ./ n", "pymc": "sigma**2 / n"}
+        means, scatter = normal_forms(likelihood, "group_mean", False, **variances), "The scatter within each group."
+        stan = f"// {scatter}\ntarget += -(n - 1) .* (log(sigma) + square(group_sd ./ sigma) / 2);"
+        return replace(
+            means,
+            jags_preparation="data$zero <- rep(0, data$units)",
+            jags=lines(
+                f"""
+# {scatter} A Poisson zero has probability exp(-mean), and the 1000 keeps that mean positive.
+for (i in 1:units) {{
+    zero[i] ~ dpois(1 + (n[i] - 1) * (1000 + log(sigma[i]) + (group_sd[i] / sigma[i])^2 / 2))
+}}""",
+                means.jags,
+            ),
+            stan={**means.stan, "model": lines(stan, means.stan["model"])},
+            pymc_likelihood=lines(
+                f"# {scatter}",
+                'pm.Potential("within", -(n - 1) * (pt.log(sigma) + (group_sd / sigma) ** 2 / 2))',
+                means.pymc_likelihood,
+            ),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class LoneSigmaModel(_SeparateSigmas):
+    """One group's own sigma is also a shared one. It goes on the grid, which follows heavy tails much further."""
+
+    @classmethod
+    def can_fit(cls, data: Data) -> bool:
+        return super().can_fit(data) and len(data) == 1
+
+    @property
+    def declared(self) -> tuple[ModelQuantity, ...]:
+        sigma = replace(sd_power("sigma", _SIGMA_MEANING, 1, 1), per="unit")
+        return (*NORMAL_QUANTITIES, sigma, Shrinkage(of=Sum(), log_noise=self.log_noise))
+
+    def sweep(self, priors: Priors, centred: bool) -> NormalSweep:
+        sweep = super().sweep(priors, centred)
+        sweep.second = "log_sigma"
+        return sweep
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateSigmasModel(LocalScalesModel, _SeparateSigmas):
+    data: Groups
+
+    _direction = -1
+
+    @classmethod
+    def can_fit(cls, data: Data) -> bool:
+        return super().can_fit(data) and len(data) > 1
+
+    @property
+    def declared(self) -> tuple[ModelQuantity, ...]:
+        return (
+            *LOCAL_QUANTITIES,
+            SPREAD,
+            replace(SPREAD, name="true_sd"),
+            sd_power("variance", "between-{noun} variance", 0, 2),
+            LocalScale(name="sigma", meaning=_SIGMA_MEANING, per="unit"),
+            self.shrinkage,
+        )
 
     @property
     def estimate(self) -> Floats:
@@ -266,52 +338,6 @@ class SeparateSigmasModel(LocalScalesModel, GroupsModel):
                 "sigma under a flat within_prior. Choose a proper prior."
             )
         return super().proper_density(priors)
-
-    def simulate(
-        self, priors: Priors, mu: Floats, log_spread: Floats, levels: Levels, random: np.random.Generator
-    ) -> dict[str, Floats]:
-        return super().simulate(
-            priors, mu, log_spread, levels._replace(within=random.random(levels.errors.shape)), random
-        )
-
-    def sweep(self, priors: Priors, centred: bool) -> NormalSweep:
-        return _SeparateSweep(self.data, self.scale.size, priors, centred)
-
-    @property
-    def statement(self) -> list[Line]:
-        return [
-            Line(
-                "y ~ Normal({theta}[i], SD sigma[i])",
-                "Each observation varies around the true mean of its {noun}, i. Each {noun} has a sigma of its own.",
-            ),
-            NORMAL_EFFECTS,
-            Line("b[i] = sigma[i]² / (sigma[i]² + n[i] × {variance})", LOCAL_SHRINKAGE_MEANING),
-        ]
-
-    @property
-    def script_forms(self) -> ScriptForms:
-        likelihood = "each value in group i ~ Normal(mean theta[i], SD sigma[i]), with the same prior for every sigma"
-        variances = {"jags": "sigma[i]^2 / n[i]", "stan": "square(sigma) ./ n", "pymc": "sigma**2 / n"}
-        means, scatter = normal_forms(likelihood, "group_mean", False, **variances), "The scatter within each group."
-        stan = f"// {scatter}\ntarget += -(n - 1) .* (log(sigma) + square(group_sd ./ sigma) / 2);"
-        return replace(
-            means,
-            jags_preparation="data$zero <- rep(0, data$units)",
-            jags=lines(
-                f"""
-# {scatter} A Poisson zero has probability exp(-mean), and the 1000 keeps that mean positive.
-for (i in 1:units) {{
-    zero[i] ~ dpois(1 + (n[i] - 1) * (1000 + log(sigma[i]) + (group_sd[i] / sigma[i])^2 / 2))
-}}""",
-                means.jags,
-            ),
-            stan={**means.stan, "model": lines(stan, means.stan["model"])},
-            pymc_likelihood=lines(
-                f"# {scatter}",
-                'pm.Potential("within", -(n - 1) * (pt.log(sigma) + (group_sd / sigma) ** 2 / 2))',
-                means.pymc_likelihood,
-            ),
-        )
 
 
 class _EachSigma(SdOfSample):
