@@ -135,7 +135,9 @@ class Oracle:
         raise AssertionError("the oracle did not settle")
 
     def converges(self, log_terms):
-        return not self.far.any() or log_sum(log_terms[self.far]) < max(log_sum(log_terms) - 20, -1e300)
+        """Judged against the tail alone, since one that diverges may have a factor as small as exp(-5000)."""
+        tail = (np.abs(self.u) > FAR / 30) | (np.abs(self.v) > FAR / 30)
+        return not self.far.any() or log_sum(log_terms[self.far]) < max(log_sum(log_terms[tail]) - 20, -FAR / 10)
 
     def log_mean(self, log_values):
         terms = self.log_share + log_values

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
-from tests.cases import KINDS, Case, errors, random_case
+from tests.cases import KINDS, Case, errors, quantity_errors, random_case
+from tests.oracle import log_prior
 
 FLAT, WIDE, EVEN = ("Flat", {}), ("Normal", {"mean": 0, "sd": 10}), ("Beta", {"a": 1, "b": 1})
 HALF_NORMAL, HALF_CAUCHY = ("HalfNormal", {"scale": 1}), ("HalfCauchy", {"scale": 1})
 VAGUE = ("GammaOnPrecision", {"shape": 0.001, "rate": 0.001})
+SMALL_SIGMA = ("GammaOnPrecision", {"shape": 8.3, "rate": 0.001})
 ONE_EVENT = ("Gamma", {"shape": 1, "rate": 0.5})
 RANDOM = np.random.default_rng(5)
 SIZES = RANDOM.permutation(45) + 60
@@ -27,6 +29,12 @@ AWKWARD = {
     "a huge effect size": Case("Groups", ([10, 12], [0, 60], [1, 1.1]), FLAT, ("Fixed", {"sd": 50}), HALF_CAUCHY),
     "no variation within": Case("Groups", ([2, 2], [0, 1], [0, 0]), WIDE, ("Fixed", {"sd": 1}), VAGUE),
     "groups of one": Case("Groups", ([1, 1, 1], [0.8, 0.1, -0.4], [0, 0, 0]), WIDE, HALF_NORMAL, HALF_NORMAL),
+    "a b that is nearly always 0": Case(
+        "Groups", ([1], [-3.9], [0]), ("Normal", {"mean": 8.3, "sd": 1.8}), ("Uniform", {"upper": 100}), SMALL_SIGMA
+    ),
+    "a b that is nearly always 1": Case(
+        "Studies", ([0.5, -1], [1, 3]), WIDE, ("LogNormal", {"log_mean": -12, "log_sd": 2})
+    ),
     "a kink in sigma's density": Case(
         "Groups",
         ([1] * 6, [-0.8, -5.8, 6.7, 6.1, 9.1, 2.8], [0] * 6),
@@ -57,6 +65,9 @@ AWKWARD = {
     ),
     "no events": Case("Counts", ([0, 0, 0], [3, 0.5, 0]), ONE_EVENT, HALF_CAUCHY),
     "a barely finite new rate": Case("Counts", ([0, 4], [2, 3]), ONE_EVENT, VAGUE),
+    "a rate that is nearly always 0": Case(
+        "Counts", ([0], [0.07]), ("Gamma", {"shape": 900, "rate": 1000}), ("HalfCauchy", {"scale": 100})
+    ),
     "a vague mean": Case("Counts", ([3, 9, 1], [2e3, 3e3, 4e3]), ("Gamma", {"shape": 0.001, "rate": 0.001}), FLAT),
     "rates nearly alike": Case("Counts", ([3, 9, 40], [20, 30, 90]), ONE_EVENT, ("Fixed", {"sd": 1e-3})),
     "rates far apart": Case("Counts", ([0, 9e5, 7], [1e4, 3, 0.01]), ONE_EVENT, ("Fixed", {"sd": 30})),
@@ -79,6 +90,32 @@ def test_awkward_models(name):
 )
 def test_random_models(kind, seed):
     assert_within(random_case(kind, seed), 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed", "name"),
+    [("Groups", 20050, "effect_size"), ("Proportions", 365, "new"), ("Counts", 437, "difference")],
+    ids=["a very faint infinite tail", "a median between spikes at 0 and 1", "the far end of a heavy tail"],
+)
+def test_one_awkward_quantity(kind, seed, name):
+    case = random_case(kind, seed)
+    posterior = case.fit()
+    distribution = posterior[name] if name == "new" else posterior.contrast(2, 1, standardised=name == "effect_size")
+    assert max(quantity_errors(case, case.oracle(), distribution, name, (1, 0)).values()) <= 0.25
+
+
+@pytest.mark.parametrize("shape", [0.001, 0.1])
+def test_a_variance_that_is_only_just_finite(shape):
+    """The oracle's panels miss the ridge that it comes from. Far along that, each step takes off a constant share."""
+    within = ("GammaOnPrecision", {"shape": shape, "rate": 1})
+    log_sigma = np.arange(-4, 40, 0.2)
+    log_spread = log_sigma + np.arange(-55, 25, 0.2)[:, None]
+    before, noise = 100 + np.exp(2 * log_spread), np.exp(2 * log_sigma)
+    weights = np.exp(log_prior(HALF_CAUCHY, log_spread) + log_prior(within, log_sigma)) / np.sqrt(before + noise)
+    terms = (weights * before * noise / (before + noise)).sum(axis=0) / weights.sum()
+    variance = terms.sum() + terms[-1] ** 2 / (terms[-2] - terms[-1])
+    theta = Case("Groups", ([1], [0], [0]), WIDE, HALF_CAUCHY, within).fit()["theta[1]"]
+    assert theta.sd == pytest.approx(variance**0.5, rel=1e-4)
 
 
 def test_the_comparison_notices_a_slightly_different_prior():

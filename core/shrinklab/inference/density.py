@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar, Self
@@ -91,6 +91,10 @@ class Hierarchy(ABC):
         """How many of a quantity's first two moments are finite. It may be a count for each unit."""
         growth = self.quantities[name].growth
         return tails.finite_moments(*growth) if growth else 2
+
+    def distant_variance(self, density: "Density", log_total: float, name: str, units: Ints) -> Floats | None:
+        """The posterior mean of an effect's variance at the nodes, if much of it lies where the grid cannot follow."""
+        return None
 
     def divergent_mean(self, name: str, units: Ints) -> float:
         """What stands for a mean that is not finite. With two heavy tails there is no mean at all."""
@@ -198,12 +202,21 @@ class Density:
         furthest = (next(filter(self._has_finite_mean, direction), None) for direction in directions)
         return sorted(set(filter(None, furthest)))
 
-    def integrate(self, moments: Sequence[Powers] = (), most_nodes: float = MOST_NODES) -> Grid:
-        """A grid for the density. It also serves the means of `moments`, whose mass may lie much further out."""
+    def integrate(
+        self,
+        moments: Sequence[Powers] = (),
+        most_nodes: float = MOST_NODES,
+        log_factors: Callable[[Conditional], list[Floats]] = lambda _: [],
+    ) -> Grid:
+        """A grid for the density. It also serves the means of `moments`, whose mass may lie much further out.
+
+        The same goes for any other functions, whose logs `log_factors` gives.
+        """
 
         def log_densities(first: Floats, second: Floats) -> Floats:
             given, log_density = self.at(first, second)
-            return np.array([log_density, *(log_density + log_power(given, powers) for powers in moments)])
+            logs = [*(log_power(given, powers) for powers in moments), *log_factors(given)]
+            return np.array([log_density, *(log_density + each for each in logs)])
 
         # With one SD known the grid is a single line. Small steps then cost little, and usually save a second pass.
         step = 0.2 if KnownAxis in map(type, self.axes) else 0.5

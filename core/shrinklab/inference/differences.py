@@ -247,7 +247,9 @@ class _DifferenceMixture(Marginals):
         if len(flat := np.flatnonzero(densities * self._width < _LOW_DENSITY)):
             careful, far = self._careful, np.minimum(probabilities, 1 - probabilities)[flat] < _FAR_TAIL
             misses = careful.below(quantiles[flat])[0] - probabilities[flat]
-            wrong = flat[far | (np.abs(misses) >= _CLOSE_ENOUGH * self._width * densities[flat])]
+            # Under a heavy tail, the 95% interval can be far narrower than that width.
+            widths = np.minimum(self._width, np.maximum(np.abs(quantiles[flat]) / 4, self._width / 100))
+            wrong = flat[far | (np.abs(misses) >= _CLOSE_ENOUGH * widths * densities[flat])]
             if len(wrong):
                 quantiles[wrong] = careful._search(probabilities[wrong], _MORE_CARE)
         return quantiles[None]

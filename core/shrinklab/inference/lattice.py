@@ -13,6 +13,7 @@ from shrinklab.inference.hyperparameter_tables import HyperparameterTables
 from shrinklab.inference.interpolation import finer_logs, finer_positions
 from shrinklab.inference.marginals.base import Marginals
 from shrinklab.inference.quadrature import Grid, roughness
+from shrinklab.inference.quantities import Shrinkage
 from shrinklab.support.arrays import Floats, Ints
 
 # Neighbouring components blend into a smooth density when their SD is at least this share of the gap between them.
@@ -72,6 +73,13 @@ class Lattice:
     @cached_property
     def _without_moments(self) -> "Lattice":
         return Lattice(self.density, self.density.integrate())
+
+    @cached_property
+    def for_rare_shrinkage(self) -> "Lattice":
+        """Where b is nearly always 0 or 1, its variance comes from spreads that may be too rare for the usual grid."""
+        b = self.density.model.quantities["b"]
+        assert isinstance(b, Shrinkage)
+        return Lattice(self.density, self.density.integrate(log_factors=b.log_squares))
 
     def _stride(self, axis: int, lines: Floats, total: float) -> int:
         positions = self.positions[axis]

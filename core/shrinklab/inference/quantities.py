@@ -144,6 +144,11 @@ class Shrinkage(Monotone):
             odds: Floats = relative * given.per_unit(np.exp(-2 * self.log_noise[units]))
         return 1 / (1 + odds)
 
+    def log_squares(self, given: Conditional) -> list[Floats]:
+        """Of b and of 1 - b, for the least and the most noisy of the units that have data."""
+        variable, noise = self.variable(given.log_spread, given.second), self.log_noise[self.log_noise < np.inf]
+        return [-2 * np.logaddexp(0, side * (variable - at)) for at in (noise.min(), noise.max()) for side in (2, -2)]
+
 
 def sd_power(name: str, meaning: str, axis: Literal[0, 1], power: int) -> Monotone:
     """A power of the spread (axis 0) or of sigma (axis 1)."""

@@ -11,12 +11,17 @@ from shrinklab.inference.conjugates import Rates, RatesConditional
 from shrinklab.inference.density import FIRST_TWO, Density, log_power
 from shrinklab.inference.lattice import Lattice
 from shrinklab.inference.marginals.base import Interleaved, Known, Marginals
+from shrinklab.inference.marginals.corrected import Corrected
 from shrinklab.inference.marginals.shared_population import shared_marginals
 from shrinklab.inference.marginals.tabulated import Identity, Power, Tabulated
-from shrinklab.inference.quantities import ModelQuantity, Monotone
+from shrinklab.inference.quantities import ModelQuantity, Monotone, Shrinkage
 from shrinklab.support.arrays import Floats, Ints, exp_or_inf, log_sum_exp
 
 _ORDERS = np.array([[0], [1]])
+# With a smaller shape, a rate is nearly always at an end of its range. So much of the posterior may have one.
+_SPIKED_SHAPE, _SPIKED_SHARE = 0.05, 0.2
+# The grid leaves out about 1e-9 of the mass, which can matter to a smaller SD of b than this.
+_TINY_SD = 7e-4
 
 
 class SelfSummarising(ModelQuantity):
@@ -55,7 +60,10 @@ def marginals(lattice: Lattice, wanted: Mapping[str, Ints]) -> Marginals:
             rows = sum(len(units) if quantities[name].per == "unit" else 1 for name, units in wanted.items())
             return _monotone(lattice, mu, units, copies=rows)
     if isinstance(lattice.given, RatesConditional) and list(wanted) in (["theta"], ["new"]):
-        return _rates(lattice, first.name, units)
+        rates = _rates(lattice, first.name, units)
+        if lattice.weights @ (lattice.given.population.least_shape < _SPIKED_SHAPE) < _SPIKED_SHARE:
+            return rates
+        return Corrected(rates, lambda row: _one_mixture(lattice.bulk, first.name, units[[row]]))
     return _mixtures(lattice, wanted)
 
 
@@ -67,15 +75,24 @@ def _rates(lattice: Lattice, name: str, units: Ints) -> Marginals:
     return found if served.all() else Interleaved(served, found, _mixtures(lattice, {name: units[~served]}))
 
 
+def _one_mixture(lattice: Lattice, name: str, unit: Ints) -> Mixture:
+    return Mixture(*_overlapping(lattice, {name: unit}, lattice.given.component(name, unit)))
+
+
 def _mixtures(lattice: Lattice, wanted: Mapping[str, Ints]) -> Marginals:
     component, mean, sd = effect_moments(lattice, wanted)
     if isinstance(component, Rates) and lattice.bulk is not lattice:
         lattice = lattice.bulk
         component = _stacked(_components(lattice.given, wanted))
-    if (lines := lattice.finer_lines(component.mean, np.sqrt(component.variance))) is None:
-        return component.mixed(lattice.weights, mean, sd)
-    weights, smooth = _stacked(_components(lattice.density.given(*lines[1:]), wanted)).overlapping(lines[0])
+    weights, smooth = _overlapping(lattice, wanted, component)
     return smooth.mixed(weights, mean, sd)
+
+
+def _overlapping(lattice: Lattice, wanted: Mapping[str, Ints], component: Component) -> tuple[Floats, Component]:
+    """Weights and components of a mixture with no ripples. `component` is at the lattice's own nodes."""
+    if (lines := lattice.finer_lines(component.mean, np.sqrt(component.variance))) is None:
+        return lattice.weights, component
+    return _stacked(_components(lattice.density.given(*lines[1:]), wanted)).overlapping(lines[0])
 
 
 def effect_moments(lattice: Lattice, wanted: Mapping[str, Ints]) -> tuple[Component, Floats, Floats]:
@@ -86,6 +103,8 @@ def effect_moments(lattice: Lattice, wanted: Mapping[str, Ints]) -> tuple[Compon
     for (name, units), part in zip(wanted.items(), parts, strict=True):
         rows = slice(start, start := start + len(part.mean))
         mean[rows], sd[rows] = lattice.given.uncapped_moments(name, units, lattice.log_weights, mean[rows], sd[rows])
+        if (variance := density.model.distant_variance(density, lattice.log_total, name, units)) is not None:
+            sd[rows] = np.sqrt(variance + (part.mean - mean[rows, None]) ** 2 @ lattice.weights)
         mean[rows], sd[rows] = with_infinite_moments(density, name, units, mean[rows], sd[rows])
     return mixture.component, mean, sd
 
@@ -142,9 +161,15 @@ def _monotone(lattice: Lattice, quantity: Monotone, units: Ints, copies: int = 1
     values = quantity.mean_at(lattice.given, units).repeat(copies, axis=0)
     if (table := lattice.tables.of(quantity.of)) is None:
         return Known(values[:, 0])
-    mean: Floats = values @ lattice.weights
-    sd: Floats = np.sqrt((values - mean[:, None]) ** 2 @ lattice.weights)
+    mean, sd = _moments(values, lattice)
+    if isinstance(quantity, Shrinkage) and sd.min(initial=1, where=quantity.log_noise[units] < np.inf) < _TINY_SD:
+        mean, sd = _moments(quantity.mean_at(lattice.for_rare_shrinkage.given, units), lattice.for_rare_shrinkage)
     if isinstance(quantity.link, Identity):
         mean, sd = lattice.given.uncapped_moments(quantity.name, units, lattice.log_weights, mean, sd)
         mean, sd = with_infinite_moments(lattice.density, quantity.name, units, mean, sd)
     return Tabulated([table] * copies, quantity.link_for(units), mean, sd)
+
+
+def _moments(values: Floats, lattice: Lattice) -> tuple[Floats, Floats]:
+    mean: Floats = values @ lattice.weights
+    return mean, np.sqrt((values - mean[:, None]) ** 2 @ lattice.weights)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from shrinklab.inference.axes import Axis, Focus, LogSdAxis, sd_axis
-from shrinklab.inference.density import FIRST_TWO
+from shrinklab.inference.density import FIRST_TWO, Density
 from shrinklab.inference.marginals.base import Distribution
 from shrinklab.inference.posterior import Posterior
 from shrinklab.inference.quantities import Effect, sd_power
@@ -22,6 +22,7 @@ from shrinklab.inference.tails import Tails
 from shrinklab.models.forms import Line
 from shrinklab.models.interface import DIFFERENCE, NEW, SPREAD, THETA, Levels, Model
 from shrinklab.models.normal import prior_differences
+from shrinklab.models.normal.distant_variance import mean_variance
 from shrinklab.models.normal.likelihood import Evidence, NormalConditional
 from shrinklab.models.normal.pair import NormalPair
 from shrinklab.priors import Fixed, HalfNormal, Normal, Prior, Priors, Role, SpreadPrior
@@ -41,6 +42,8 @@ NORMAL_EFFECTS = Line("{theta}[i] ~ Normal({mu}, SD {spread})", "The {nouns}' tr
 _KNOWN_SIGMA = Fixed(sd=1)
 # In SDs of log(sigma). Beyond this the grid needs no nodes.
 _SIGMA_REACH = 9
+# If the two SDs' joint tail falls more slowly than this power, the grid misses some of a theta's variance.
+_BARELY_FINITE = 3.5
 # So few units leave the spread's posterior wide. These steps then usually serve a grid on which sigma is pinned.
 _FEW_UNITS, _SPREAD_STEP, _SIGMA_STEP = 8, 0.2, 0.15
 
@@ -198,6 +201,14 @@ class NormalModel(Model):
                 # These vary as much as the smaller of the two SDs.
                 return 1 * (tails.both_large > 1) + (tails.both_large > 2)
         return super().finite_moments(name, units, priors, tails)
+
+    def distant_variance(self, density: Density, log_total: float, name: str, units: Ints) -> Floats | None:
+        priors = density.priors
+        if not 2 < density.tails.both_large < _BARELY_FINITE or (priors.slope and not priors.slope.proper):
+            return None
+        # Under a flat prior a theta varies as much as sigma alone, which the grid follows.
+        follows_both = name == "difference" or (name == "theta" and priors.mean.proper)
+        return mean_variance(density, log_total, name, units) if follows_both else None
 
     def replicate(self, given: NormalConditional, random: np.random.Generator) -> Floats:
         scores = random.standard_normal((len(self.data) + 2, len(given.second)))
