@@ -18,8 +18,8 @@ from shrinklab.inference.quantities import ModelQuantity, Monotone, Shrinkage
 from shrinklab.support.arrays import Floats, Ints, exp_or_inf, log_sum_exp
 
 _ORDERS = np.array([[0], [1]])
-# With a smaller shape, a rate is nearly always at an end of its range. So much of the posterior may have one.
-_SPIKED_SHAPE, _SPIKED_SHARE = 0.05, 0.2
+# Under a larger spread, a rate is nearly always at an end of its range. Quantiles need care if this share has one.
+_LOG_HUGE_SPREAD, _SHARE_OF_HUGE = 1.5, 0.2
 # The grid leaves out about 1e-9 of the mass, which can matter to a smaller SD of b than this.
 _TINY_SD = 7e-4
 
@@ -61,7 +61,7 @@ def marginals(lattice: Lattice, wanted: Mapping[str, Ints]) -> Marginals:
             return _monotone(lattice, mu, units, copies=rows)
     if isinstance(lattice.given, RatesConditional) and list(wanted) in (["theta"], ["new"]):
         rates = _rates(lattice, first.name, units)
-        if lattice.weights @ (lattice.given.population.least_shape < _SPIKED_SHAPE) < _SPIKED_SHARE:
+        if lattice.weights @ (lattice.given.log_spread > _LOG_HUGE_SPREAD) < _SHARE_OF_HUGE:
             return rates
         return Corrected(rates, lambda row: _one_mixture(lattice.bulk, first.name, units[[row]]))
     return _mixtures(lattice, wanted)
