@@ -55,7 +55,10 @@ class RunQueue:
         async def send_and_watch(message: Message) -> None:
             if timer and ends_run(message.get("bytes") or b""):
                 leave()
-            await send(message)
+            # A browser may leave while its run waits. If Starlette learnt that here, Streamlit's next read would fail
+            # with a traceback. This way that read finds the browser's goodbye, as usual.
+            with suppress(OSError):
+                await send(message)
 
         await self._app(scope, receive_in_turn, send_and_watch)
 

@@ -1,8 +1,11 @@
 import asyncio
 import threading
+from unittest.mock import Mock
 
+from starlette.routing import websocket_session
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.web.server.starlette.starlette_websocket import create_websocket_handler
 
 from pages.session import run_queue
 from pages.session.run_queue import RunQueue
@@ -67,3 +70,25 @@ def test_runs_that_never_end_hold_nobody_up_for_long():
         await asyncio.wait_for(asyncio.gather(*(connect(queue) for _ in range(7))), 10)
 
     asyncio.run(main())
+
+
+def test_a_browser_that_leaves_while_its_run_waits_ends_its_session_quietly():
+    runtime, frames = Mock(), Turns()
+    arriving = [{"type": "websocket.connect"}, {"type": "websocket.receive", "bytes": RUN}]
+    arriving.append({"type": "websocket.disconnect", "code": 1001})
+
+    async def receive():
+        if arriving[0].get("bytes"):
+            # An earlier run ends meanwhile, and the news is sent.
+            runtime.connect_session.call_args.kwargs["client"].write_forward_msg(ForwardMsg.FromString(DONE))
+            frames.no_thumb_waiting.clear()
+        return arriving.pop(0)
+
+    async def send(message):
+        if message["type"] != "websocket.accept":
+            frames.no_thumb_waiting.set()
+            raise OSError("The browser has left.")
+
+    scope = {"type": "websocket", "headers": [(b"host", b"localhost")], "path": "/", "query_string": b""}
+    asyncio.run(RunQueue(websocket_session(create_websocket_handler(runtime)), frames)(scope, receive, send))
+    assert not arriving and runtime.disconnect_session.called
