@@ -91,10 +91,7 @@ def page() -> None:
     offered = now.offered()
     keys = list(offered)
     in_tool = now.building or now.marking
-    if now.key not in offered and (in_tool or now.key not in (OPENED, BUILT)):
-        now.turn_to(keys[0])
     lesson = offered.get(now.key)
-    now.follow_edits()
     if not (now.presenting and isinstance(lesson, Lesson)):
         with st.container(key="lesson_bar", horizontal=True, vertical_alignment="center"):
             lesson_choice(now, offered)

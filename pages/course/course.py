@@ -106,10 +106,6 @@ class Course:
         """What stores fields of a step's answer, even if called after the user has moved on."""
         return partial(self.work.update, self._record(number), **label(self._steps[number - 1]))
 
-    def follow_edits(self) -> bool:
-        """Move the open lesson's answers with their steps, if its file has been edited. Returns whether any moved."""
-        return bool(self._steps) and follow_steps(self.work, self.key, self._steps)
-
     def _records(self, key: str) -> list[str]:
         return [f"lesson/{key}", *self.work.names(f"step/{key}/")]
 
@@ -210,26 +206,40 @@ class Course:
         state.session().redirect = lambda update: keep(view=_fields(step, update(self._tried(number, step))))
 
     def follow(self, query: state.Query) -> None:
-        """Take in a link. It adds to the user's answers. Junk leaves the first lesson, or its first step."""
+        """Begin a run: take in any link, and move the open lesson's answers with their steps if it has been edited.
+
+        A link adds to the user's answers. Junk leaves the first lesson, or its first step.
+        """
         given = {name: values[-1] for name, values in query.items() if values}
         # On the way to another page, the history can gain an entry with that page's query at this page's path.
-        if "data" in given:
+        is_link = bool(given) and "data" not in given
+        if is_link:
+            self._go_as_linked(given)
+        if self.key not in self.offered() and (self.building or self.marking or self.key not in (OPENED, BUILT)):
+            self.turn_to(next(iter(lessons())))
+            is_link = False
+        if not (steps := self._steps):
             return
+        # If the steps have moved, this is the user's own old address, and its answers have the old numbers.
+        if not follow_steps(self.work, self.key, steps) and is_link:
+            self._answer_as_linked(given, query)
+
+    def _numbers(self) -> dict[str, int]:
+        """The open lesson's steps, by how a link writes them."""
+        return {str(number): number for number in range(1, len(self._steps) + 1)}
+
+    def _go_as_linked(self, given: dict[str, str]) -> None:
         if given.get("present") == "1" and "step" not in given:
             self._start_afresh(_PRESENTED)
         self.presenting, self.building = given.get("present") == "1", given.get("build") == "1"
         self.marking = given.get("homework") == "1"
         key = given.get("lesson", _IMPLIED if "step" in given or "answers" in given else self.key)
         self.turn_to(key if key in (*lessons(), OPENED, BUILT) else next(iter(lessons())))
-        steps = self._steps
-        numbers = {str(number): number for number in range(1, len(steps) + 1)}
-        if not numbers:
-            return
-        if "step" in given or not (self.building or self.marking):
+        if (numbers := self._numbers()) and ("step" in given or not (self.building or self.marking)):
             self.go_to(numbers.get(given.get("step", ""), 1))
-        # If the steps have moved, this is the user's own old address, and its answers have the old numbers.
-        if self.follow_edits():
-            return
+
+    def _answer_as_linked(self, given: dict[str, str], query: state.Query) -> None:
+        steps, numbers = self._steps, self._numbers()
         linked: dict[int, Record] = {}
         for digits, letter in re.findall(r"(\d+)([a-f])", given.get("answers", "")):
             if (number := numbers.get(digits)) and (choice := ord(letter) - ord("a")) < len(steps[number - 1].choices):

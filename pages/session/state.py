@@ -132,17 +132,16 @@ def address() -> Query:
 
 
 def take_link(page: str, follow: Callable[[Query], None]) -> None:
-    """Calls `follow` with the address's query, if the user has just opened it or gone back to it.
+    """Calls `follow` with the address's query, if the user has just opened it or gone back to it, or else with {}.
 
     At any other time the browser may still report an old address, which must not win over the work.
     """
-    user = session()
+    user, query = session(), {}
     if user.page != page or went_through_history():
         query = address()
         slide = query.get("present", [""])[-1]
         user.slide = int(slide) if page != "lessons" and slide.isdecimal() and len(slide) == 1 else 0
-        if query:
-            follow(query)
+    follow(query)
     # Only now, because Streamlit may stop a run at any of its calls, and the next run must then follow the link.
     user.page = page
 
@@ -203,6 +202,8 @@ def open_page(page: str, *, only: str | None = None, usual: str | None = None) -
 
     def follow(query: Query) -> None:
         nonlocal slot
+        if not query:
+            return
         if not only:
             slot = _slot_named(user, query, slot)
         elif query.get("data", [only])[-1] in {OWN, *catalogue.KEYS} - {only}:

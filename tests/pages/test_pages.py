@@ -260,3 +260,10 @@ def test_a_lessons_answer_is_hidden_until_the_reveal_and_a_link_returns_to_it():
     assert "own result is nearer" in words(app)
     assert "1a" in str(app.query_params["answers"])
     assert "That ignores a clue" in words(visit("lessons", "lesson=pool-or-not&step=1&answers=1a"))
+
+
+def test_each_run_looks_once_for_edits_to_its_lesson_with_or_without_a_link(monkeypatch):
+    looked = []
+    monkeypatch.setattr("pages.course.course.follow_steps", lambda work, key, steps: looked.append(key))
+    settled(visit("lessons", "lesson=hyperprior&step=2&answers=1a"))
+    assert looked == ["hyperprior"] * 2
