@@ -184,3 +184,13 @@ def test_axes_and_words_follow_rare_rates(trials, common):
     for name, quote in (("estimates_by_size", 1), ("headline_path", int(common))):
         _, text, _ = inspection.quoted(name, inspect(name, scenario).sentence)[quote]
         assert inspection.read_number(text)[1] < 0.5 / trials, name
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_one_worlds_axis_widens_only_when_its_marks_need_the_room(seed):
+    reach = np.inf
+    for spread in CONTROLS["true_spread"].options:
+        figure = charts.figure("one_world", SIMULATED.with_settings(true_spread=spread, seed=seed))
+        furthest = np.abs([figure.table["Truth"], figure.table["Raw"]]).max()
+        before, reach = reach, figure.layout.x.high
+        assert 0.35 * reach < furthest < reach and (reach <= before or furthest > 0.9 * before)

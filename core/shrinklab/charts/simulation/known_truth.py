@@ -7,6 +7,7 @@ import numpy as np
 from shrinklab.charts.drawing import axes
 from shrinklab.charts.drawing.figure import Figure, Layout
 from shrinklab.charts.drawing.sketch import Sketch, margin_for, shorten
+from shrinklab.priors.scale import round_up
 from shrinklab.scenario import Scenario, cached_runs
 from shrinklab.scenario.dataset import Dataset, remembered
 from shrinklab.simulation import METHODS, Design
@@ -16,7 +17,6 @@ from shrinklab.support.text import number
 
 HEIGHT = 420
 _MOST_NAMED = 25
-_WIDENING = 1.5
 
 
 def _against_truth(title: str, x: axes.Axis, labels: list[str], values: Floats, truth_name: str) -> Sketch:
@@ -48,9 +48,9 @@ def _reach(_: Dataset, design: Design) -> float:
     """Half the width of the axis. It ignores the shrunken estimates, so that it holds still when the prior moves."""
     made = make_worlds(design, 1)
     furthest = float(np.abs([made.truth, made.estimate]).max())
-    needed = max(2 * math.hypot(design.spread, design.se.max()), 1.05 * furthest)
-    # In coarse steps, so that a small change to the world moves the marks and not the axis under them.
-    return float(_WIDENING ** math.ceil(math.log(needed, _WIDENING)))
+    # A wider axis draws the marks together, just as the user spreads them out. So it widens only when they need the
+    # room, and then by a lot. The least width keeps it still in worlds whose few units happen to lie close.
+    return round_up(max(1.05 * furthest, math.hypot(design.spread, design.se.max())))
 
 
 def one_world(scenario: Scenario) -> Figure:
