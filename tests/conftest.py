@@ -7,6 +7,8 @@ import sys
 import pytest
 
 MAIN = sys.modules["__main__"]
+# Before NumPy loads. The matrices are small, and its spare threads would only spin on the other worker's core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @functools.cache

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import chart, download, headline, sees, settle, shows, upload
+from tests.browser.steps import address_has, chart, download, headline, press, sees, settle, shows, upload
 
 
 def open_downloads(page):
@@ -28,9 +28,14 @@ def test_a_stuck_picture_stalls_nobody_and_its_failure_is_explained(visit, serve
     with page.expect_download():
         page.locator(button).first.click()
     (converter,) = (child for child in server.process.children() if "converter" in " ".join(child.cmdline()))
+    # Opened first, since on a slow machine that can outlast the server's patience with the converter.
+    other = visit("birthweight")
+    chart(other)
     converter.suspend()
     page.locator(button).first.click()
-    chart(visit("birthweight"))
+    press(other, "Results", "tab")
+    address_has(other, "tab=diff")
+    chart(other)
     converter.kill()
     sees(page, "The picture could not be drawn")
     with page.expect_download() as started:

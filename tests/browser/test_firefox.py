@@ -60,10 +60,10 @@ class Firefox:
         self.until(f"({IDLE})()")
 
 
-@pytest.fixture
-def firefox(tmp_path):
-    port = free_port()
-    command = [shutil.which("firefox-esr"), "--headless", "--profile", tmp_path, f"--remote-debugging-port={port}"]
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    port, profile = free_port(), tmp_path_factory.mktemp("firefox")
+    command = [shutil.which("firefox-esr"), "--headless", "--profile", profile, f"--remote-debugging-port={port}"]
     with listening(command, port), connect(f"ws://127.0.0.1:{port}/session", proxy=None, open_timeout=120) as socket:
         yield Firefox(socket)
 

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.phones import joined
 from benchmarks.server import free_port, listening, running
@@ -19,25 +20,24 @@ def test_by_default_the_server_listens_on_loopback_and_calls_nobody(visit, serve
     assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} <= {"127.0.0.1", "::1"}
 
 
-def test_the_player_works_under_a_base_path(visit):
-    with running(APP / "app.py", "--server.baseUrlPath=stats/lab") as server:
-        page, asked = visit("about:blank"), []
-        page.on("request", lambda request: "_player" in request.url and asked.append(request.url))
-        page.goto(f"{server.url}/stats/lab/aspirin")
-        before = picture(page)
-        assert all(picture(page) != before for _ in hold(page, "Shape", 0.9))
-        page.mouse.up()
-        press(page, "shrinklab", "link")
-        before = picture(page)
-        assert all(picture(page) != before for _ in hold(page, "borrow", 0.5))
-    assert asked and all(url.startswith(f"{server.url}/stats/lab/_player/") for url in asked)
+def test_the_player_works_under_a_base_path(visit, base_path_server):
+    page, asked = visit("about:blank"), []
+    page.on("request", lambda request: "_player" in request.url and asked.append(request.url))
+    page.goto(f"{base_path_server.url}/aspirin")
+    before = picture(page)
+    assert all(picture(page) != before for _ in hold(page, "Shape", 0.9))
+    page.mouse.up()
+    press(page, "shrinklab", "link")
+    before = picture(page)
+    assert all(picture(page) != before for _ in hold(page, "borrow", 0.5))
+    assert asked and all(url.startswith(f"{base_path_server.url}/_player/") for url in asked)
 
 
 @pytest.fixture(scope="module")
-def behind_nginx(tmp_path_factory):
+def behind_nginx(server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("nginx")
     with ExitStack() as stack:
-        copies, front = [stack.enter_context(running()) for _ in range(2)], free_port()
+        copies, front = [server, stack.enter_context(running())], free_port()
         settings = (APP / "docs" / "nginx.conf").read_text()
         for usual, port in zip((8511, 8512, 8500), (*(copy.port for copy in copies), front), strict=True):
             settings = settings.replace(f"127.0.0.1:{usual}", f"127.0.0.1:{port}")
@@ -54,7 +54,10 @@ def test_behind_nginx_each_user_stays_with_one_copy_for_frames_uploads_and_downl
 
     # Each new user lands on either copy by chance, so go on until both have served one.
     for user in range(20):
-        page = visit(f"{proxy.url}/explore?data=own")
+        tried, page = sum(map(in_use, copies)), visit(f"{proxy.url}/explore?data=own")
+        expect(page.locator("input[type=file]")).to_be_attached()
+        if user and sum(map(in_use, copies)) == tried:
+            continue
         upload(page, "mine.csv", f"study,estimate,se\nUser {user},1,1\nB,3,2\nC,0,1\n".encode())
         sees(page, "Read 3 studies")
         press(page, "Overview", "tab")

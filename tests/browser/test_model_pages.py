@@ -3,7 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import free_port, running
 from tests.browser.steps import address_has, chart, download, headline, picture, press, sees, settle, shows, upload
 
 
@@ -111,17 +110,15 @@ def test_an_upload_is_shown_as_text_taken_away_and_seen_by_nobody_else(visit):
     sees(visit(page.url), "links never carry data")
 
 
-def test_after_a_restart_a_reload_restores_the_scenario(visit):
-    port = free_port()
-    with running(port=port) as first:
-        page = visit(f"{first.url}/birthweight")
-        chart(page)
-        settle(page)
-        page.get_by_role("slider", name="Shape").first.press("End")
-        address_has(page, "shape+100")
-        settle(page)
-        moved = headline(page).inner_text()
-    with running(port=port):
-        page.reload()
-        expect(headline(page)).to_have_text(moved)
+def test_after_a_restart_a_reload_restores_the_scenario(visit, server):
+    page = visit("birthweight")
+    chart(page)
+    settle(page)
+    page.get_by_role("slider", name="Shape").first.press("End")
+    address_has(page, "shape+100")
+    settle(page)
+    moved = headline(page).inner_text()
+    server.restart()
+    page.reload()
+    expect(headline(page)).to_have_text(moved)
     assert "0.228" not in moved

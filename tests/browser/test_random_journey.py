@@ -5,12 +5,10 @@ SHRINKLAB_JOURNEY=7 in the environment takes another random journey.
 
 import os
 import random
-from contextlib import ExitStack
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from benchmarks.server import free_port, running
 from shrinklab.scenario import catalogue, links
 from shrinklab.scenario.dataset import Dataset
 from shrinklab.support.text import setting
@@ -133,19 +131,13 @@ class Journey:
         self.type()
 
 
-def test_a_random_journey_loses_nothing(visit):
-    chance, port = random.Random(int(os.environ.get("SHRINKLAB_JOURNEY", "1"))), free_port()
+def test_a_random_journey_loses_nothing(visit, server):
+    chance = random.Random(int(os.environ.get("SHRINKLAB_JOURNEY", "1")))
     actions = ["drag", "type", "pin", "change_tab", "change_page", "upload", "reload", "back", "cut_the_connection"]
     steps = [*actions, "restart", *chance.sample(actions, 4)]
     chance.shuffle(steps)
-    with ExitStack() as server:
-
-        def restart():
-            server.close()
-            return server.enter_context(running(port=port))
-
-        journey = Journey(kept.arrive(visit, f"{restart().url}/aspirin"), chance, restart)
-        for step in steps:
-            print(step, "from", journey.page.url)
-            getattr(journey, step)()
-            journey.check()
+    journey = Journey(kept.arrive(visit, f"{server.url}/aspirin"), chance, server.restart)
+    for step in steps:
+        print(step, "from", journey.page.url)
+        getattr(journey, step)()
+        journey.check()

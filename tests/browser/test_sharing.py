@@ -2,8 +2,6 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.server import running
-from shrinklab.support.paths import APP
 from tests.browser.steps import address_has, chart, picture, press, sees, settle, shows, slider, upload
 from tests.player.test_embeds import VERSION_1
 
@@ -48,39 +46,40 @@ def copied(page, name):
     return page.evaluate("navigator.clipboard.readText()")
 
 
-def test_share_follows_the_sliders_and_its_frame_fits_under_a_base_path_with_no_storage(visit, tmp_path):
-    with running(APP / "app.py", "--server.baseUrlPath=stats/lab") as server:
-        page = visit(f"{server.url}/stats/lab/explore?pin=spread+HalfNormal+scale+1", permissions=["clipboard-read"])
-        chart(page)
-        tops = [page.get_by_role("button", name=name).bounding_box()["y"] for name in ("Unpin", "Add to a walk")]
-        assert abs(tops[0] - tops[1]) < 10
-        press(page, "Share")
-        sees(page, "works only on this computer")
-        # Without the mouse, which would close the popover.
-        slider(page).evaluate(
-            "range => { range.value = 0; for (const name of ['input', 'change']) range.dispatchEvent(new Event(name)) }"
-        )
-        least = slider(page).get_attribute("aria-valuetext")
-        address_has(page, f"HalfNormal+scale+{least}&")
-        settle(page)
-        assert copied(page, "link") == page.url
-        snippet, sentence = copied(page, "HTML"), page.locator("figcaption").last.inner_text()
+def test_share_follows_the_sliders_and_its_frame_fits_under_a_base_path_with_no_storage(
+    visit, base_path_server, tmp_path
+):
+    page = visit(f"{base_path_server.url}/explore?pin=spread+HalfNormal+scale+1", permissions=["clipboard-read"])
+    chart(page)
+    tops = [page.get_by_role("button", name=name).bounding_box()["y"] for name in ("Unpin", "Add to a walk")]
+    assert abs(tops[0] - tops[1]) < 10
+    press(page, "Share")
+    sees(page, "works only on this computer")
+    # Without the mouse, which would close the popover.
+    slider(page).evaluate(
+        "range => { range.value = 0; for (const name of ['input', 'change']) range.dispatchEvent(new Event(name)) }"
+    )
+    least = slider(page).get_attribute("aria-valuetext")
+    address_has(page, f"HalfNormal+scale+{least}&")
+    settle(page)
+    assert copied(page, "link") == page.url
+    snippet, sentence = copied(page, "HTML"), page.locator("figcaption").last.inner_text()
 
-        reader = visit("about:blank", viewport={"width": 360, "height": 700})
-        reader.add_init_script(REFUSE_STORAGE)
-        (frame,) = course_page(reader, tmp_path, snippet)
-        fills(frame)
-        shows(frame, "Scale", least)
-        assert sentence.startswith(frame.locator("figcaption").inner_text())
-        expect(frame.get_by_role("link").or_(frame.get_by_role("button")).locator("visible=true")).to_have_count(0)
-        before = picture(frame)
-        type_value(frame, "Scale", "33")
-        settle(frame)
-        assert picture(frame) != before
-        reader.set_viewport_size({"width": 1000, "height": 700})
-        fills(frame)
-        reader.evaluate("document.querySelector('iframe').height = 440")
-        fills(frame)
+    reader = visit("about:blank", viewport={"width": 360, "height": 700})
+    reader.add_init_script(REFUSE_STORAGE)
+    (frame,) = course_page(reader, tmp_path, snippet)
+    fills(frame)
+    shows(frame, "Scale", least)
+    assert sentence.startswith(frame.locator("figcaption").inner_text())
+    expect(frame.get_by_role("link").or_(frame.get_by_role("button")).locator("visible=true")).to_have_count(0)
+    before = picture(frame)
+    type_value(frame, "Scale", "33")
+    settle(frame)
+    assert picture(frame) != before
+    reader.set_viewport_size({"width": 1000, "height": 700})
+    fills(frame)
+    reader.evaluate("document.querySelector('iframe').height = 440")
+    fills(frame)
 
 
 def test_frames_leave_each_other_and_the_visitors_work_alone(visit, server):

@@ -1,12 +1,9 @@
 """A teacher and phones, each in a browser of their own."""
 
-from contextlib import ExitStack
-
 import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.phones import joined
-from benchmarks.server import APP, free_port, running
 from benchmarks.vote import start_vote
 from tests.browser.steps import chart, download, hold, picture, press, sees, settle, upload
 
@@ -101,48 +98,45 @@ def test_a_class_drags_its_guesses_twice_and_sees_the_answer_only_at_the_reveal(
     sees(teacher, "Start a vote")
 
 
-def test_the_room_comes_back_after_a_reload_and_a_restart_and_obeys_only_its_own_browser(visit):
-    port, options = free_port(), (APP, "--server.baseUrlPath=stats/lab")
-    with ExitStack() as stack:
-        url = stack.enter_context(running(*options, port=port)).url + "/stats/lab"
-        teacher = visit(f"{url}/{LESSON}&step=2")
-        code = start_vote(teacher)
-        first, second = (visit(f"{url}/join?code={code}", **PHONE) for _ in range(2))
-        for phone, choice in ((first, 0), (first, 1), (second, 1)):
-            phone.get_by_role("button").nth(choice).tap()
-        sees(teacher, "2 answered")
-        press(teacher, "Show answers")
-        sees(teacher, "2 (100%)")
-        second.get_by_role("button").nth(0).tap()
-        sees(teacher, "1 (50%)")
-        press(teacher, "Ask again")
-        sees(first, "Round 2")
-        first.get_by_role("button").nth(2).tap()
-        says(first, "Your answer: C.")
-        teacher.reload()
-        sees(teacher, "1 answered · 2 phones")
+def test_the_room_comes_back_after_a_reload_and_a_restart_and_obeys_only_its_own_browser(visit, base_path_server):
+    url = base_path_server.url
+    teacher = visit(f"{url}/{LESSON}&step=2")
+    code = start_vote(teacher)
+    first, second = (visit(f"{url}/join?code={code}", **PHONE) for _ in range(2))
+    for phone, choice in ((first, 0), (first, 1), (second, 1)):
+        phone.get_by_role("button").nth(choice).tap()
+    sees(teacher, "2 answered")
+    press(teacher, "Show answers")
+    sees(teacher, "2 (100%)")
+    second.get_by_role("button").nth(0).tap()
+    sees(teacher, "1 (50%)")
+    press(teacher, "Ask again")
+    sees(first, "Round 2")
+    first.get_by_role("button").nth(2).tap()
+    says(first, "Your answer: C.")
+    teacher.reload()
+    sees(teacher, "1 answered · 2 phones")
 
-        # The same address in another browser is another teacher's, with no room.
-        stranger = visit(teacher.url)
-        press(stranger, "Reveal")
-        sees(stranger, "Start a vote")
-        says(first, "You can still change it.")
-        stranger.close()
+    # The same address in another browser is another teacher's, with no room.
+    stranger = visit(teacher.url)
+    press(stranger, "Reveal")
+    sees(stranger, "Start a vote")
+    says(first, "You can still change it.")
+    stranger.close()
 
-        stack.close()
+    with base_path_server.stopped():
         says(first, "Connecting…")
-        stack.enter_context(running(*options, port=port))
-        sees(teacher, "1 answered · 2 phones")
-        says(first, "Your answer: C.")
-        second.get_by_role("button").nth(1).tap()
-        sees(teacher, "2 answered")
-        settle(teacher)
-        press(teacher, "Show answers")
-        press(teacher, "Reveal")
-        sees(first, "Not quite.")
-        sees(second, "Yes.")
-        halves = ["1 (50%)", "0 (0%)", "1 (50%)", "1 (50%)", "0 (0%)", "1 (50%)"]
-        expect(teacher.locator(".room-bar")).to_have_text(halves)
+    sees(teacher, "1 answered · 2 phones")
+    says(first, "Your answer: C.")
+    second.get_by_role("button").nth(1).tap()
+    sees(teacher, "2 answered")
+    settle(teacher)
+    press(teacher, "Show answers")
+    press(teacher, "Reveal")
+    sees(first, "Not quite.")
+    sees(second, "Yes.")
+    halves = ["1 (50%)", "0 (0%)", "1 (50%)", "1 (50%)", "0 (0%)", "1 (50%)"]
+    expect(teacher.locator(".room-bar")).to_have_text(halves)
 
 
 def test_quick_questions_on_any_view_and_the_class_as_data_leave_the_teachers_table_alone(visit, server):
