@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.controls import figures, widgets
 from pages.course.builder import builder, file_opener
-from pages.course.course import BUILT, OPENED, Course, course
+from pages.course.course import Course, course
 from pages.course.homework import homework
 from pages.course.my_answers import my_answers
 from pages.course.presenter import present
