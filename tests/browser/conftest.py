@@ -59,7 +59,8 @@ def base_path_server():
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which(CHROMIUM))
+        # Pages here are too short-lived to repay V8's middle compiler, which takes a tenth of their time.
+        yield playwright.chromium.launch(executable_path=shutil.which(CHROMIUM), args=["--js-flags=--no-maglev"])
 
 
 @pytest.fixture
