@@ -186,11 +186,11 @@ def test_axes_and_words_follow_rare_rates(trials, common):
         assert inspection.read_number(text)[1] < 0.5 / trials, name
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_one_worlds_axis_widens_only_when_its_marks_need_the_room(seed):
-    reach = np.inf
+@pytest.mark.parametrize(("seed", "noise"), [(1, 1), (1, 0.8), (2, 1), (3, 1)])
+def test_one_worlds_axis_only_widens_with_the_spread_and_only_when_its_marks_need_the_room(seed, noise):
+    reach = 0
     for spread in CONTROLS["true_spread"].options:
-        figure = charts.figure("one_world", SIMULATED.with_settings(true_spread=spread, seed=seed))
+        figure = charts.figure("one_world", SIMULATED.with_settings(true_spread=spread, seed=seed, noise=noise))
         furthest = np.abs([figure.table["Truth"], figure.table["Raw"]]).max()
         before, reach = reach, figure.layout.x.high
-        assert 0.35 * reach < furthest < reach and (reach <= before or furthest > 0.9 * before)
+        assert 0.35 * reach < furthest < reach and (reach == before or furthest > 0.9 * before) and reach >= before

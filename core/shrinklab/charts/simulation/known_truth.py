@@ -47,7 +47,8 @@ def _against_truth(title: str, x: axes.Axis, labels: list[str], values: Floats, 
 def _reach(_: Dataset, design: Design) -> float:
     """Half the width of the axis. It ignores the shrunken estimates, so that it holds still when the prior moves."""
     made = make_worlds(design, 1)
-    furthest = float(np.abs([made.truth, made.estimate]).max())
+    # With the errors counted, this can only grow with the spread or the noise, so the axis never goes back and forth.
+    furthest = float(np.abs([made.truth, made.estimate, made.estimate - made.truth]).max())
     # A wider axis draws the marks together, just as the user spreads them out. So it widens only when they need the
     # room, and then by a lot. The least width keeps it still in worlds whose few units happen to lie close.
     return round_up(max(1.05 * furthest, math.hypot(design.spread, design.se.max())))
