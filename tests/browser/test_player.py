@@ -185,6 +185,22 @@ def test_the_first_steps_of_a_drag_need_no_server(visit):
     page.unroute_all(behavior="ignoreErrors")
 
 
+def test_after_a_release_that_may_refit_the_axes_the_next_step_needs_no_server(visit):
+    def is_for_next_steps(request):
+        return "/frames" in request.url and len(request.post_data_json["changes"]) == 2
+
+    page = opened(visit, "simulation")
+    with page.expect_request_finished(is_for_next_steps):
+        slider(page, "True spread").press("ArrowRight")
+    settle(page)
+    page.route("**/_player/frames", lambda route: None)
+    sentence = page.locator("figcaption").first
+    before = sentence.inner_text()
+    page.keyboard.down("ArrowRight")
+    expect(sentence).not_to_have_text(before)
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_a_frame_that_the_thumb_has_passed_is_shown_but_not_as_the_last(visit):
     page, held = opened(visit, "aspirin"), []
     expect(page.locator(".curve.fresh")).to_have_count(4)

@@ -20,6 +20,8 @@ const CURVES_RETRY = 1500;
 // A finger cannot hover, so a view that has just opened fetches this many steps to each side of its leading thumbs.
 const HEAD_START = 10;
 const LEADING_SLIDERS = 2;
+// A release that may refit the axes leaves no frame to hand, so this many are fetched for the slider's next steps.
+const NEXT_STEPS = 2;
 // Milliseconds for which a picture may lag before it is marked, so that a quick view never blinks.
 const STALE_AFTER = 300;
 
@@ -36,6 +38,8 @@ export class Player {
   #released = {};
   /** @type {Map<string, string>} By slider, what its curve was drawn for. */
   #curves = new Map();
+  /** @type {Slider | undefined} The one that the user last turned to. */
+  #inUse;
   #curveTimer = 0;
   #staleTimer = 0;
   #enteredAt = 0;
@@ -93,6 +97,7 @@ export class Player {
     if (opened) {
       this.#held = {};
       this.#curves.clear();
+      this.#inUse = undefined;
     }
     for (const slider of this.#panel.sliders) {
       const [field] = slider.described.fields;
@@ -101,6 +106,9 @@ export class Player {
     this.#screen.refresh(view);
     this.#follow(!Object.keys(this.#held).length);
     if (opened) this.#fetchHeadStart();
+    if (this.#inUse && view.family !== before?.family) {
+      this.#feed.lookAhead(view.family, this.#inUse.outward().slice(1, NEXT_STEPS + 1));
+    }
   }
 
   /**
@@ -199,6 +207,7 @@ export class Player {
 
   /** @param {Slider} slider */
   #approach(slider) {
+    this.#inUse = slider;
     this.#feed.lookAhead(this.#around(slider) + slider.way, slider.outward());
   }
 
