@@ -68,6 +68,7 @@ def test_against_brute_force(case):
         (STUDIES, heavy(1e7, FLAT, sl.GammaOnPrecision(shape=0.01, rate=0.01)), {"effects": None}),
         (MANY, heavy(1e7), {"effects": None}),
         (STUDIES, heavy(1, spread=sl.Fixed(sd=0)), {"effects": None}),
+        (sl.Studies([1], [2]), heavy(1, FLAT, sl.Fixed(sd=0)), {"effects": None}),
         (GROUPS, separate(sl.Fixed(sd=1.3), spread=sl.GammaOnSD(shape=0.3, rate=1)), {"sigmas": "shared"}),
         # A prior so far from the data that mu's posterior differs sharply from one spread to the next.
         (
@@ -137,10 +138,24 @@ def test_a_noisier_group_shrinks_more():
     assert noisy > 3 * quiet
 
 
-def test_one_precise_study_gives_mu_the_t_itself():
-    mu = fit_priors(sl.Studies([5], [1e-3]), heavy(3, FLAT, sl.Fixed(sd=2)))["mu"]
-    assert mu.interval() == pytest.approx(stats.t.interval(0.95, 3, 5, 2), abs=5e-3)
-    assert mu.sd == pytest.approx(2 * 3**0.5, rel=2e-3)
+@pytest.mark.parametrize("df", [2.01, 3])
+def test_one_precise_study_gives_mu_the_t_itself(df):
+    mu = fit_priors(sl.Studies([5], [1e-3]), heavy(df, FLAT, sl.Fixed(sd=2)))["mu"]
+    assert mu.interval() == pytest.approx(stats.t.interval(0.95, df, 5, 2), abs=5e-3)
+    assert mu.sd == pytest.approx(stats.t.std(df, 5, 2), rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("data", "priors"),
+    [
+        (sl.Studies([0, 1], [1, 2]), heavy(4, FLAT, sl.Fixed(sd=0.007))),
+        (sl.Studies([9, 0, 0.5], [0.5, 0.7, 1]), heavy(1.5, sl.Normal(mean=0, sd=30), sl.Uniform(upper=90))),
+    ],
+    ids=["from rare stretches", "from rare values of mu"],
+)
+def test_a_small_sd_of_b(data, priors):
+    b, expected = fit_priors(data, priors)["b[1]"], LocalOracle(data, priors, (50, 70, 400)).unit(0)[0]["b"]
+    assert (b.mean, b.sd) == pytest.approx(expected, abs=0.002 * expected[1])
 
 
 def test_infinite_moments_are_named():

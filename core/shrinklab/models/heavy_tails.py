@@ -99,6 +99,13 @@ class _Stretches(LocalScales):
         counts: Ints = np.ceil((high - self._low) / self._step).astype(int) + 1
         return counts
 
+    def count_for_b(self, unit: Ints, log_spread: Floats) -> int:
+        # (1 - b)² grows as the fourth power of the stretch, until the stretched spread reaches the standard error.
+        spanning = np.clip(self._log_se[unit[0]] - log_spread.min(), 0, _FURTHEST)
+        high = _largest_stretch(self._df, self._depth + 4 * spanning)
+        high = np.minimum(high, spanning + _largest_stretch(self._df, self._depth))
+        return max(super().count_for_b(unit, log_spread), math.ceil((high - self._low) / self._step) + 1)
+
     def positions(self, units: Ints, count: int, finer: int = 1) -> Floats:
         return self._low + self._step / finer * np.arange((count - 1) * finer + 1)[None]
 
@@ -176,7 +183,9 @@ class HeavyTailsModel(LocalScalesModel, StudiesModel):
         return _Stretches(self.estimate, self.data.se / math.sqrt(self.power), *settings)
 
     def own_tail(self, priors: Priors) -> Floats:
-        return _df(priors)[..., None] + np.zeros(len(self.data))
+        # With no spread there is nothing to stretch.
+        pooled = isinstance(priors.spread, Fixed) and not np.any(priors.spread.sd)
+        return _df(priors)[..., None] + np.full(len(self.data), np.inf if pooled else 0)
 
     def rough_noise(self, priors: Priors) -> Floats:
         return self.data.se / math.sqrt(self.power)

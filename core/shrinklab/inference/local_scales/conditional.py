@@ -95,6 +95,12 @@ class LocalConditional(Conditional):
         self, name: str, units: Ints, log_weights: Floats, mean: Floats, sd: Floats
     ) -> tuple[Floats, Floats]:
         """A barely finite variance of mu comes largely from nodes at which mu was stretched."""
+        if name == "mu" and len(self.scales.estimate) == 1 and self.centring.log_cap < math.inf:
+            # Under a flat prior, mu lies as far from a lone study as that does from mu. No grid need follow it.
+            log_noise = self.scales.at(np.zeros(1, dtype=int), np.zeros((1, 1))).log_noise[0]
+            log_square = log_sum_exp(log_weights + 2 * np.maximum(self.log_spread, -LOG_HUGE), 0)
+            log_between = log_square + min(math.log(self.scales.population_variance), LOG_HUGE)
+            return mean, exp_or_inf(np.logaddexp(2 * log_noise, log_between) / 2).repeat(len(sd))
         if name != "mu" or not (excess := self.centring.log_excess(self.log_spread)).any():
             return mean, sd
         log_sizes = np.log(np.abs(self.second - mean[0]) + 1e-300) + excess

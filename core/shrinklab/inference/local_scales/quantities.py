@@ -14,6 +14,7 @@ from shrinklab.inference.interpolation import cumulative_probits, finer_position
 from shrinklab.inference.lattice import Lattice
 from shrinklab.inference.local_scales.conditional import LocalConditional
 from shrinklab.inference.local_scales.lines import LIGHTEST, LineMixture
+from shrinklab.inference.local_scales.points import Points
 from shrinklab.inference.local_scales.sheet import Sheet, local, sheet_for
 from shrinklab.inference.marginals.base import Known, Marginals
 from shrinklab.inference.marginals.tabulated import CdfTable, Power, Tabulated
@@ -22,6 +23,8 @@ from shrinklab.inference.summaries import SelfSummarising, effect_on_grid, with_
 from shrinklab.support.arrays import LOG_HUGE, Floats, Ints, blocks, exp_or_inf, log_sum_exp
 
 _FINER, _MOST_KEPT = 6, 5
+# A smaller SD of b may come from rare local scales, or among this few units from rare values of mu and the spread.
+_SMALL_SD, _FEW_UNITS = 0.05, 10
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -164,14 +167,37 @@ class LocalShrinkage(_OfLocalScale):
         for place, unit in enumerate(units):
             points = sheet.given.points(units[[place]], finer=2)
             weights, b = points.shares(sheet.weights)[0].sum(axis=2).T, points.shrinkage[0].T
-            mean[place] = np.sum(weights * b)
-            sd[place] = np.sqrt(np.sum(weights * (b - mean[place]) ** 2))
+            mean[place], sd[place] = _moments(weights, b)
+            if 0 < sd[place] < _SMALL_SD:
+                mean[place], sd[place] = _rare_moments(lattice, units[[place]], mean[place], sd[place])
             axes = (lattice.density.axes[0], sheet.given.scales.axis(unit))
             positions = (lattice.positions[0], points.positions[0])
             tables.append(HyperparameterTables(axes, positions, np.log(weights + 1e-300)).of(self.known.of))
         if None in tables:
             return Known(mean)
         return Tabulated([table for table in tables if table], self.known.link_for(units), mean, sd)
+
+
+def _moments(weights: Floats, values: Floats) -> tuple[float, float]:
+    mean = float(np.sum(weights * values))
+    return mean, math.sqrt(np.sum(weights * (values - mean) ** 2))
+
+
+def _rare_moments(lattice: Lattice, unit: Ints, mean: float, sd: float) -> tuple[float, float]:
+    """From a rough mean and SD of b, the right ones, on a rule and a grid that reach as far as its variance does."""
+
+    def points_of(given: LocalConditional) -> Points:
+        return given.points(unit, finer=2, count=given.scales.count_for_b(unit, given.log_spread))
+
+    def log_square(given: Conditional) -> list[Floats]:
+        points = points_of(local(given))
+        return [np.log(sd**2 + local(given).average(points, (points.shrinkage - mean) ** 2)[0] + 1e-300)]
+
+    if len(lattice.density.model.data) <= _FEW_UNITS:
+        lattice = Lattice(lattice.density, lattice.density.integrate(log_factors=log_square))
+    sheet = Sheet(lattice)
+    points = points_of(sheet.given)
+    return _moments(points.shares(sheet.weights).sum(axis=3), points.shrinkage)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -38,6 +38,10 @@ class LocalScales(ABC):
     def counts(self, units: Ints, log_spread: Floats) -> Ints:
         """How many points each unit needs, to serve all these spreads."""
 
+    def count_for_b(self, unit: Ints, log_spread: Floats) -> int:
+        """How many points serve the variance of one unit's b, even if it comes from very rare local scales."""
+        return int(self.counts(unit, log_spread)[0])
+
     @abstractmethod
     def positions(self, units: Ints, count: int, finer: int = 1) -> Floats:
         """Evenly spaced, with a row for each unit or one row for all. Each step is cut into `finer` parts."""
