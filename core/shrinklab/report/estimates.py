@@ -92,11 +92,10 @@ def estimate(dataset: Dataset, priors: Priors, name: str) -> Estimate:
     posterior = dataset.fit(priors)
     quantity, units = posterior.model.locate(name)
     together = _effects(dataset, priors) if name in ("mu", "new", "difference") else {}
-    row = together[name] if name in together else posterior.describe(quantity, units[:1])
-    skewed = posterior.model.quantities[quantity].skewed
-    centre, low, high = centres_and_ends(row, median=skewed)[:, 0].tolist()
-    is_median = skewed or not math.isfinite(row[0, 0])
-    return Estimate(centre, low, high, float(row[0, 5]), dataset.shown_as_ratio(quantity), is_median)
+    rows = together[name] if name in together else posterior.describe(quantity, units[:1])
+    mean, _, low, median, high, positive = rows[0].tolist()
+    is_median = posterior.model.quantities[quantity].skewed or not math.isfinite(mean)
+    return Estimate(median if is_median else mean, low, high, positive, dataset.shown_as_ratio(quantity), is_median)
 
 
 def targets_at(dataset: Dataset, priors: Priors, covariate: Floats) -> Floats:

@@ -53,8 +53,8 @@ def _of_row(dataset: Dataset, priors: Priors, name: str, label: str) -> Headline
 @remembered(48)
 def headlines(dataset: Dataset, priors: Priors) -> tuple[Headline, ...]:
     spread = _of_row(dataset, priors, dataset.model.shown_spread, sentence_case(dataset.shown_spread_name))
-    b = shrinkage(dataset, priors)
-    pull = Headline("Average shrinkage b", b.mean(), rough_percent(b.mean()), True)
+    b = float(shrinkage(dataset, priors).mean())
+    pull = Headline("Average shrinkage b", b, rough_percent(b), True)
     name, label = ("difference", "Difference") if dataset.compares_two else ("mu", sentence_case(dataset.meaning("mu")))
     main = _of_row(dataset, priors, name, label)
     if not dataset.has_sign:

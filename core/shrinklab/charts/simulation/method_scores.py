@@ -62,7 +62,7 @@ def _squeeze(ratios: Floats, top: float) -> Floats:
 def _ratio_axis(top: float) -> axes.Axis:
     losses = axes.logarithmic("", 1, top).ticks or ()
     ticks = [(at, setting(at)) for at in (0, 0.25, 0.5, 0.75)] + [(1 + at / math.log10(top), n) for at, n in losses]
-    return axes.Axis("Error ÷ no pooling's (log above 1)", 0, 2.12, tuple(ticks), squeezed=True)
+    return axes.Axis("Squared error ratio (log above 1)", 0, 2.12, tuple(ticks), squeezed=True)
 
 
 def _method_rows(title: str, alt: str, x: axes.Axis) -> Sketch:
