@@ -185,7 +185,8 @@ class HeavyTailsModel(LocalScalesModel, StudiesModel):
     def own_tail(self, priors: Priors) -> Floats:
         # With no spread there is nothing to stretch.
         pooled = isinstance(priors.spread, Fixed) and not np.any(priors.spread.sd)
-        return _df(priors)[..., None] + np.full(len(self.data), np.inf if pooled else 0)
+        own: Floats = _df(priors)[..., None] + np.full(len(self.data), np.inf if pooled else 0)
+        return own
 
     def rough_noise(self, priors: Priors) -> Floats:
         return self.data.se / math.sqrt(self.power)
