@@ -18,6 +18,7 @@ window.WebSocket = class extends WebSocket {
         window.socket = this
     }
 }"""
+_HEALTH = "**/_stcore/health"
 IDLE = """() => {
     const { testConnectionState, testScriptState } = document.querySelector(".stApp")?.dataset ?? {}
     const idle = testConnectionState == "CONNECTED" && testScriptState == "notRunning"
@@ -61,9 +62,12 @@ def reload(page):
 
 def cut(page, *, expire=True):
     idle(page)
-    page.context.set_offline(True)
+    # Offline, a socket with a message on its way never finishes closing. So at first only reconnecting is blocked.
+    page.route(_HEALTH, lambda route: route.abort())
     page.evaluate("expire => { window.expired = expire; window.socket.close() }", expire)
     expect(page.get_by_test_id("stApp")).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+    page.context.set_offline(True)
+    page.unroute(_HEALTH)
 
 
 def mend(page):
