@@ -158,6 +158,17 @@ def test_a_small_sd_of_b(data, priors):
     assert (b.mean, b.sd) == pytest.approx(expected, abs=0.002 * expected[1])
 
 
+def test_a_variance_that_is_only_just_finite():
+    prior, logs = sl.GammaOnPrecision(shape=0.02, rate=1), np.arange(-4, 200, 0.25)
+    # Logs of variances: of theta before the data, of the mean of two values, and of their sum.
+    before, noise = np.logaddexp(2 * logs[:, None], np.log(100)), 2 * logs - np.log(2)
+    total = np.logaddexp(before, noise)
+    log_weights = prior.log_density(logs[:, None]) + prior.log_density(logs) - logs - 2 * np.exp(-2 * logs) - total / 2
+    variance = np.exp(log_weights + before + noise - total).sum() / np.exp(log_weights).sum()
+    theta = fit_priors(sl.Groups([2], [0], [2]), separate(prior, spread=prior))["theta[1]"]
+    assert theta.sd == pytest.approx(variance**0.5, rel=1e-3)
+
+
 def test_infinite_moments_are_named():
     cauchy, two, four = (fit_priors(STUDIES, heavy(df)) for df in (1, 2, 4))
     assert np.isnan(cauchy["new"].mean)
